@@ -1,0 +1,28 @@
+# Adds every folder under `parent` that has a CMakeLists.txt.
+function(flakecast_add_folders parent)
+  file(GLOB lists CONFIGURE_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/${parent}/*/CMakeLists.txt")
+  foreach(list IN LISTS lists)
+    get_filename_component(folder "${list}" DIRECTORY)
+    add_subdirectory("${folder}")
+  endforeach()
+endfunction()
+
+# A stage of the core: the .cpp files of the current folder, as the library flakecast_<name>.
+# The arguments after the name go to target_link_libraries.
+function(flakecast_stage name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_library(flakecast_${name} STATIC ${sources})
+  target_include_directories(flakecast_${name} PUBLIC "${PROJECT_SOURCE_DIR}/core")
+  target_link_libraries(flakecast_${name} PUBLIC flakecast::sdk ${ARGN})
+endfunction()
+
+# A built-in plugin library: the .cpp files of the current folder, as lib/flakecast/plugins/<name>.so.
+# It sees the SDK and the libraries named after it, and nothing of the core.
+function(flakecast_plugin name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_library(plugin_${name} MODULE ${sources})
+  target_link_libraries(plugin_${name} PRIVATE flakecast::sdk ${ARGN})
+  target_link_options(plugin_${name} PRIVATE LINKER:--no-undefined LINKER:--gc-sections LINKER:--as-needed)
+  set_target_properties(plugin_${name} PROPERTIES
+    PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/flakecast/plugins")
+endfunction()

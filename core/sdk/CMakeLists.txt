@@ -1,0 +1,16 @@
+# The SDK is compiled into each plugin. It is three objects, so that a plugin links only the parts it calls.
+file(GLOB basics CONFIGURE_DEPENDS src/*.cpp)
+file(GLOB reading CONFIGURE_DEPENDS src/reading/*.cpp)
+file(GLOB stats CONFIGURE_DEPENDS src/stats/*.cpp)
+add_library(flakecast_sdk STATIC ${basics} ${reading} ${stats})
+add_library(flakecast::sdk ALIAS flakecast_sdk)
+set_target_properties(flakecast_sdk PROPERTIES UNITY_BUILD_MODE GROUP)
+foreach(group basics reading stats)
+  set_source_files_properties(${${group}} PROPERTIES UNITY_GROUP ${group})
+endforeach()
+
+target_include_directories(flakecast_sdk PUBLIC include)
+target_compile_options(flakecast_sdk PRIVATE -ffunction-sections)
+target_link_libraries(flakecast_sdk
+  PUBLIC fmt::fmt
+  PRIVATE Boost::headers date::date Eigen3::Eigen nlohmann_json::nlohmann_json PkgConfig::re2)

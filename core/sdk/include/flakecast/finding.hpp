@@ -1,0 +1,42 @@
+#pragma once
+
+#include <flakecast/record.hpp>
+#include <map>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace flakecast {
+
+enum class Severity { info, warning, critical };
+
+inline constexpr auto kSeverityNames = std::to_array<std::string_view>({"info", "warning", "critical"});
+
+inline std::string_view to_string(Severity severity) { return kSeverityNames[static_cast<size_t>(severity)]; }
+std::optional<Severity> parse_severity(std::string_view word);
+
+/// What a finding is about. A plural key holds a list, such as {"pools", {...}}.
+using Subject = std::map<std::string, std::variant<std::string, std::vector<std::string>>>;
+
+/// One cause that explains some records. The host adds the id, the repositories, the times, the cost and the links.
+struct Finding {
+  std::string kind{};  ///< lower-case words joined by `_`
+  std::string key{};   ///< tells this finding from others of its kind, and stays the same as the evidence grows
+  std::string title{};
+  Severity severity = Severity::warning;
+  bool resolved = false;
+  double score = 1;  ///< how sure, from 0 to 1
+  Subject subject{};
+  std::vector<RecordId> records{};          ///< every record that it explains; at least one
+  std::vector<std::string> details{};       ///< plain sentences, the most telling first
+  std::string advice{};                     ///< what to do next
+  std::string strip{};                      ///< recent results as letters, oldest first, such as "PPFP"
+  std::map<std::string, double> figures{};  ///< the numbers behind the details, for programs
+};
+
+/// The form in which a finding crosses the ABI.
+std::string to_json(const Finding& finding);
+/// Throws Error, naming the field, if the text is no valid finding.
+Finding parse_finding(std::string_view json);
+
+}  // namespace flakecast

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <flakecast/table.hpp>
+#include <string>
+
+namespace flakecast {
+
+using Cause = fc_cause;
+using Place = fc_place;
+using Links = fc_links;
+using Series = fc_series;
+using Run = fc_run;
+using Revision = fc_revision;
+using Sequence = fc_sequence;
+using Weights = fc_weights;
+using Verdict = fc_verdict;
+using TestVerdict = fc_test_verdict;
+
+namespace cause {
+inline constexpr Cause unknown = FC_CAUSE_UNKNOWN, broken = FC_CAUSE_BROKEN, inherited = FC_CAUSE_INHERITED,
+                       flaky = FC_CAUSE_FLAKY, infra = FC_CAUSE_INFRA, upload = FC_CAUSE_UPLOAD,
+                       superseded = FC_CAUSE_SUPERSEDED, collateral = FC_CAUSE_COLLATERAL,
+                       cancelled = FC_CAUSE_CANCELLED;
+}
+
+namespace place {
+inline constexpr Place unknown = FC_PLACE_UNKNOWN, trunk = FC_PLACE_TRUNK, change = FC_PLACE_CHANGE,
+                       queue = FC_PLACE_QUEUE;
+}
+
+/// The words for the causes, in the order of their values.
+inline constexpr auto kCauseNames = std::to_array<std::string_view>(
+    {"unknown", "broken", "inherited", "flaky", "infra", "upload", "superseded", "collateral", "cancelled"});
+
+inline std::string_view to_string(Cause cause) { return kCauseNames[cause]; }
+std::optional<Cause> parse_cause(std::string_view word);
+
+/// What a rule or a plugin makes of one red.
+struct Clue {
+  Cause cause = cause::unknown;
+  double weight = 1;  ///< how many times likelier the red is under this cause than under the others
+  std::string reason{};
+  TestId test = kNone;  ///< set if the clue is about one failing test
+};
+
+/// A constant view of the records, how they relate, and their verdicts. It owns nothing, and is cheap to copy.
+class History : public Table {
+ public:
+  explicit History(const fc_history& raw) : Table(*raw.table), history_(raw) {}
+
+  /// The moment that "open" and "resolved" refer to; 0 if no record has a time.
+  Time now() const { return history_.now; }
+
+  Array<Series> series() const { return Array<Series>(history_.series); }
+  Array<Run> runs() const { return Array<Run>(history_.runs); }
+  Array<Revision> revisions() const { return Array<Revision>(history_.revisions); }
+  Array<Sequence> sequences() const { return Array<Sequence>(history_.sequences); }
+  Array<Verdict> verdicts() const { return Array<Verdict>(history_.verdicts); }
+
+  /// The records of a series, run, revision or sequence, oldest first.
+  template <class Group>
+  Array<RecordId> records_of(const Group& group) const {
+    return Array<RecordId>(history_.members).slice(group.records);
+  }
+
+  const Links& links(RecordId id) const { return Array<Links>(history_.links)[id]; }
+  const Series& series_of(RecordId id) const { return series()[links(id).series]; }
+  const Run& run_of(RecordId id) const { return runs()[links(id).run]; }
+  const Revision& revision_of(RecordId id) const { return revisions()[links(id).revision]; }
+  const Sequence& sequence_of(RecordId id) const { return sequences()[links(id).sequence]; }
+
+  /// Null unless the record is red.
+  const Verdict* verdict_of(RecordId id) const {
+    const uint32_t index = links(id).verdict;
+    return index == kNone ? nullptr : &verdicts()[index];
+  }
+  Array<TestVerdict> tests_of(const Verdict& verdict) const {
+    return Array<TestVerdict>(history_.test_verdicts).slice(verdict.tests);
+  }
+
+  /// A retry sequence as letters, such as "FFP". A `?` stands for each earlier attempt that is not in the history.
+  std::string letters(const Sequence& sequence) const;
+
+ private:
+  fc_history history_;
+};
+
+/// P for a pass, F for a failure, C for a cancellation, S for a skip, and ? for the rest.
+char letter_of(Outcome outcome);
+
+}  // namespace flakecast

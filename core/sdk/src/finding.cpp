@@ -1,0 +1,90 @@
+#include <flakecast/error.hpp>
+#include <flakecast/finding.hpp>
+#include <nlohmann/json.hpp>
+
+#include "words.hpp"
+
+namespace flakecast {
+namespace {
+
+template <class T>
+void read_field(const nlohmann::json& object, const char* key, std::string_view expected, T& into) {
+  try {
+    if (object.contains(key)) object[key].get_to(into);
+  } catch (const nlohmann::json::exception&) {
+    throw Error("its \"{}\" must be {}", key, expected);
+  }
+}
+
+Subject read_subject(const nlohmann::json& finding) {
+  std::map<std::string, nlohmann::json> raw;
+  read_field(finding, "subject", "an object", raw);
+  Subject subject;
+  for (const auto& [key, value] : raw) {
+    if (value.is_string()) {
+      subject[key] = value.get<std::string>();
+    } else {
+      read_field(finding["subject"], key.c_str(), "text or a list of texts", subject[key].emplace<1>());
+    }
+  }
+  return subject;
+}
+
+}  // namespace
+
+std::optional<Severity> parse_severity(std::string_view word) { return enum_named<Severity>(word, kSeverityNames); }
+
+std::string to_json(const Finding& finding) {
+  nlohmann::json subject = nlohmann::json::object();
+  for (const auto& entry : finding.subject) {
+    std::visit([&](const auto& value) { subject[entry.first] = value; }, entry.second);
+  }
+  const nlohmann::json object{{"kind", finding.kind},
+                              {"key", finding.key},
+                              {"title", finding.title},
+                              {"severity", to_string(finding.severity)},
+                              {"status", finding.resolved ? "resolved" : "open"},
+                              {"score", finding.score},
+                              {"subject", subject},
+                              {"records", finding.records},
+                              {"details", finding.details},
+                              {"advice", finding.advice},
+                              {"strip", finding.strip},
+                              {"figures", finding.figures}};
+  return object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+Finding parse_finding(std::string_view json) {
+  const auto object = nlohmann::json::parse(json, nullptr, false);
+  if (!object.is_object()) throw Error("it is not a JSON object");
+  Finding finding;
+  std::string severity = "warning";
+  std::string status = "open";
+  read_field(object, "kind", "text", finding.kind);
+  read_field(object, "key", "text", finding.key);
+  read_field(object, "title", "text", finding.title);
+  read_field(object, "severity", "text", severity);
+  read_field(object, "status", "text", status);
+  read_field(object, "score", "a number", finding.score);
+  read_field(object, "records", "a list of record indices", finding.records);
+  read_field(object, "details", "a list of texts", finding.details);
+  read_field(object, "advice", "text", finding.advice);
+  read_field(object, "strip", "text", finding.strip);
+  read_field(object, "figures", "an object of finite numbers", finding.figures);
+  finding.subject = read_subject(object);
+
+  const std::optional<Severity> level = parse_severity(severity);
+  if (!level) throw Error(R"(its "severity" must be info, warning or critical, not "{}")", severity);
+  if (status != "open" && status != "resolved") throw Error(R"(its "status" must be open or resolved)");
+  if (finding.kind.empty() ||
+      finding.kind.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != std::string::npos) {
+    throw Error(R"(its "kind" must be lower-case words joined by _, not "{}")", finding.kind);
+  }
+  if (finding.title.empty()) throw Error(R"(it has no "title")");
+  if (finding.score < 0 || finding.score > 1) throw Error(R"(its "score" must be from 0 to 1)");
+  finding.severity = *level;
+  finding.resolved = status == "resolved";
+  return finding;
+}
+
+}  // namespace flakecast

@@ -1,0 +1,45 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <flakecast/table.hpp>
+
+namespace flakecast {
+
+Name Table::find_name(std::string_view text) const {
+  const Array<fc_str> names(raw_.names);
+  const auto found = std::ranges::lower_bound(names, text, {}, from_abi);
+  return found != names.end() && from_abi(*found) == text ? found - names.begin() : 0;
+}
+
+Name Table::label(const Record& record, std::string_view key) const {
+  for (const uint32_t set : {record.labels, record.context}) {
+    for (const Label& label : labels(set)) {
+      if (text(label.key) == key) return label.value;
+    }
+  }
+  return 0;
+}
+
+Array<Result> Table::tries(const Record& record, TestId test) const {
+  const Array<Result> all = results(record);
+  const auto first = std::ranges::lower_bound(all, test, {}, &Result::test);
+  const auto end = std::find_if(first, all.end(), [&](const Result& result) { return result.test != test; });
+  return all.slice({static_cast<uint32_t>(first - all.begin()), static_cast<uint32_t>(end - first)});
+}
+
+Outcome Table::outcome_of(const Record& record, TestId test) const {
+  if (const Array<Result> all = tries(record, test); !all.empty()) return all.back().outcome;
+  return std::ranges::binary_search(roster(record), test) ? outcome::pass : outcome::unknown;
+}
+
+std::string Table::test_title(TestId test) const {
+  const Test& named = tests()[test];
+  return named.variant ? fmt::format("{} ({})", text(named.name), text(named.variant)) : std::string(text(named.name));
+}
+
+std::string Table::job_title(const Record& record) const {
+  const std::string_view name = record.job ? text(record.job) : record.workflow ? text(record.workflow) : "the run";
+  return record.component ? fmt::format("{} of {}", name, text(record.component)) : std::string(name);
+}
+
+}  // namespace flakecast
