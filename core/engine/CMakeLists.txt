@@ -1,0 +1,1 @@
+flakecast_stage(engine flakecast_config flakecast_host flakecast_rules flakecast_verdict PRIVATE flakecast_inputs)

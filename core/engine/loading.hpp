@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "config/config.hpp"
+#include "host/instance.hpp"
+#include "model/diagnostics.hpp"
+
+namespace flakecast {
+
+/// Told what is being done, as a few words, many times a second and from any thread.
+using Progress = std::function<void(std::string_view activity)>;
+
+struct LoadRequest {
+  std::vector<std::string> inputs;    ///< files, folders, `-` or addresses; if there are none, `sources` are read
+  std::vector<PluginConfig> sources;  ///< for inputs, the first of each type only lends its options
+  Surroundings surroundings;
+  Progress progress;
+};
+
+/// Runs the source plugins, and hands each batch to `keep`. What cannot be read goes to `diagnostics`.
+/// Throws Error only for a mistake in a source's options.
+void load_records(const PluginCatalog& plugins, const LoadRequest& request,
+                  const std::function<void(const Table&)>& keep, Diagnostics& diagnostics);
+
+}  // namespace flakecast

@@ -1,0 +1,1 @@
+flakecast_stage(history Boost::headers PRIVATE PkgConfig::re2)

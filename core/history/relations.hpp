@@ -1,0 +1,34 @@
+#pragma once
+
+#include <flakecast/history.hpp>
+#include <string>
+#include <vector>
+
+namespace flakecast {
+
+/// Whether what is said of a record may draw on the records that finished after it.
+enum class Vantage { hindsight, blind };
+
+struct HistorySettings {
+  std::string trunk{};  ///< the default branch; empty to work it out
+  Vantage vantage = Vantage::hindsight;
+};
+
+/// The arrays of fc_history that say how records relate. What they say of a record is drawn from that record and
+/// earlier ones alone, except that hindsight works out the default branch from them all.
+struct Relations {
+  std::vector<Links> links;
+  std::vector<RecordId> members;
+  std::vector<Series> series;
+  std::vector<Run> runs;
+  std::vector<Revision> revisions;
+  std::vector<Sequence> sequences;
+
+  /// With no verdicts yet.
+  fc_history view(const fc_table& table) const;
+};
+
+/// The table must be in the host's order.
+Relations relate(const Table& table, const HistorySettings& settings);
+
+}  // namespace flakecast

@@ -1,0 +1,118 @@
+#include "host/catalog.hpp"
+
+#include <algorithm>
+#include <boost/dll/runtime_symbol_info.hpp>
+#include <boost/dll/shared_library.hpp>
+#include <flakecast/error.hpp>
+#include <flakecast/text.hpp>
+#include <tuple>
+
+#include "host/sized.hpp"
+
+namespace flakecast {
+namespace {
+
+namespace fs = std::filesystem;
+
+const fc_library& open_library(boost::dll::shared_library& library, const fs::path& file) {
+  constexpr const char* kSymbol = "flakecast_library";
+  std::error_code failure;
+  library.load(fs::absolute(file), failure, boost::dll::load_mode::rtld_now | boost::dll::load_mode::rtld_local);
+  if (failure) {
+    const char* cause = dlerror();
+    throw Error("it cannot be loaded: {}", cause ? cause : failure.message());
+  }
+  if (!library.has(kSymbol)) throw Error("it is no flakecast plugin: it does not export {}", kSymbol);
+  const fc_library* described = library.get<decltype(flakecast_library)>(kSymbol)();
+  if (!described) throw Error("it failed to describe itself");
+  if (described->abi_major != FC_ABI_MAJOR || described->abi_minor > FC_ABI_MINOR) {
+    throw Error("it was built for plugin ABI {}.{}, and this flakecast has {}.{}; rebuild it against this release",
+                described->abi_major, described->abi_minor, FC_ABI_MAJOR, FC_ABI_MINOR);
+  }
+  return *described;
+}
+
+PluginEntry read_entry(const fc_plugin& raw) {
+  if (!raw.name || !*raw.name) throw Error("it exports a plugin with no name");
+  const bool complete = (raw.kind == FC_SOURCE && raw.read) || (raw.kind == FC_SINK && raw.deliver) ||
+                        (raw.kind == FC_DETECTOR && (raw.detect || raw.clues));
+  if (!complete) throw Error("it lacks the function that its kind must have");
+  return {raw.kind,
+          raw.name,
+          raw.summary ? raw.summary : "",
+          parse_option_declarations(raw.options ? raw.options : "[]"),
+          {},
+          raw,
+          {}};
+}
+
+/// The folder that holds lib/ and share/: the build folder, or the parent of an installed bin/.
+fs::path prefix() {
+  const fs::path folder = boost::dll::program_location().parent_path();
+  return fs::exists(folder / "lib/flakecast") ? folder : folder.parent_path();
+}
+
+}  // namespace
+
+std::string_view to_string(PluginKind kind) {
+  return kind == FC_SOURCE ? "source" : kind == FC_DETECTOR ? "detector" : "sink";
+}
+
+void PluginCatalog::load_folder(const fs::path& folder, std::vector<Problem>& problems) {
+  std::error_code failure;
+  std::vector<fs::path> files;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, failure)) {
+    if (entry.path().extension() == ".so") files.push_back(entry.path());
+  }
+  if (failure) problems.push_back({folder.string(), 0, "this plugin folder cannot be read: " + failure.message()});
+  std::ranges::sort(files);
+  for (const fs::path& file : files) load_library(file, problems);
+  std::ranges::sort(entries_, {}, [](const PluginEntry& entry) { return std::tie(entry.kind, entry.name); });
+}
+
+void PluginCatalog::load_library(const fs::path& file, std::vector<Problem>& problems) {
+  std::error_code absent;
+  if (std::ranges::any_of(entries_, [&](const PluginEntry& entry) { return fs::equivalent(entry.file, file, absent); }))
+    return;
+  std::string name = file.stem().string();
+  try {
+    const auto library = std::make_shared<boost::dll::shared_library>();
+    const fc_library& described = open_library(*library, file);
+    for (const fc_plugin* plugin : std::span(described.plugins, described.count)) {
+      const fc_plugin raw = widened(plugin);
+      if (raw.name) name = raw.name;
+      PluginEntry entry = read_entry(raw);
+      entry.file = file;
+      entry.library = library;
+      if (const PluginEntry* twin = find(entry.kind, entry.name)) {
+        const auto reason =
+            fmt::format("a {} of this name is already loaded from {}", to_string(entry.kind), twin->file.string());
+        problems.push_back({file.string(), 0, reason, name});
+      } else {
+        entries_.push_back(std::move(entry));
+      }
+    }
+  } catch (const std::exception& error) {
+    problems.push_back({file.string(), 0, error.what(), name});
+  }
+}
+
+const PluginEntry* PluginCatalog::find(PluginKind kind, std::string_view name) const {
+  const auto found =
+      std::ranges::find_if(entries_, [&](const PluginEntry& e) { return e.kind == kind && e.name == name; });
+  return found == entries_.end() ? nullptr : &*found;
+}
+
+std::string PluginCatalog::missing(PluginKind kind, std::string_view name) const {
+  std::vector<std::string_view> names;
+  for (const PluginEntry& entry : entries_) {
+    if (entry.kind == kind) names.emplace_back(entry.name);
+  }
+  const std::string none = fmt::format("no {} of this name is loaded", to_string(kind));
+  return names.empty() ? none : fmt::format("{}; the nearest is \"{}\"", none, nearest_word(name, names));
+}
+
+fs::path shipped_plugins_folder() { return prefix() / "lib/flakecast/plugins"; }
+fs::path shipped_rules_folder() { return prefix() / "share/flakecast/rules"; }
+
+}  // namespace flakecast

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <flakecast/abi.h>
+
+#include <filesystem>
+#include <flakecast/options.hpp>
+#include <memory>
+#include <vector>
+
+#include "model/diagnostics.hpp"
+
+namespace flakecast {
+
+using PluginKind = fc_kind;
+
+/// "source", "detector" or "sink"
+std::string_view to_string(PluginKind kind);
+
+/// A plugin that has been loaded. Its library stays loaded while any copy of this lives.
+struct PluginEntry {
+  PluginKind kind;
+  std::string name;
+  std::string summary;
+  std::vector<Option> options;
+  std::filesystem::path file;
+  fc_plugin functions;
+  std::shared_ptr<void> library;
+};
+
+/// The plugins in some folders.
+class PluginCatalog {
+ public:
+  /// Loads each *.so file of the folder. What cannot be loaded is added to `problems`, and the rest still loads.
+  void load_folder(const std::filesystem::path& folder, std::vector<Problem>& problems);
+
+  /// By kind, then name.
+  const std::vector<PluginEntry>& all() const { return entries_; }
+  /// Null if there is none.
+  const PluginEntry* find(PluginKind kind, std::string_view name) const;
+  /// Says that there is no such plugin, and names the nearest.
+  std::string missing(PluginKind kind, std::string_view name) const;
+
+ private:
+  void load_library(const std::filesystem::path& file, std::vector<Problem>& problems);
+
+  std::vector<PluginEntry> entries_;
+};
+
+/// Where the shipped plugins and rules are, found from the program's own place.
+std::filesystem::path shipped_plugins_folder();
+std::filesystem::path shipped_rules_folder();
+
+}  // namespace flakecast

@@ -1,0 +1,193 @@
+// The host's side of the border: the functions of fc_host, which let no exception out.
+#include "host/instance.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include <cmath>
+#include <ctime>
+#include <deque>
+#include <flakecast/error.hpp>
+#include <flakecast/text.hpp>
+
+#include "host/sized.hpp"
+
+namespace flakecast {
+
+/// One call into a plugin, and all that the plugin hands over during it.
+class PluginInstance::Call {
+ public:
+  explicit Call(PluginInstance& instance, const SourceOutput* output = nullptr)
+      : instance_(instance), output_(output) {}
+
+  const fc_host* host() const { return &host_; }
+
+  void check(fc_status status) const {
+    if (!fault_.empty()) throw Error("{}", fault_);
+    if (status != FC_DONE) throw Error("{}", answer.reason.empty() ? "it failed, and gave no reason" : answer.reason);
+  }
+
+  std::vector<Clue> clues;
+  std::vector<Finding> findings;
+  SinkAnswer answer;
+
+ private:
+  /// Runs `body` on the call behind `context`, one thread at a time. An exception becomes the plugin's fault.
+  template <class Body>
+  static void enter(void* context, Body body) noexcept {
+    Call& call = *static_cast<Call*>(context);
+    const std::scoped_lock lock(call.mutex_);
+    try {
+      body(call);
+    } catch (const std::exception& error) {
+      if (call.fault_.empty()) call.fault_ = error.what();
+    }
+  }
+
+  const SourceOutput& output() const {
+    if (!output_) throw Error("it emitted records or a problem outside `read`");
+    return *output_;
+  }
+
+  static void log(void* context, fc_level level, fc_str text) {
+    enter(context, [&](Call& call) {
+      const auto as = level == FC_LOG_WARNING ? spdlog::level::warn
+                      : level == FC_LOG_INFO  ? spdlog::level::info
+                                              : spdlog::level::debug;
+      spdlog::log(as, "{}: {}", printable(call.instance_.entry_.name), printable(from_abi(text)));
+    });
+  }
+
+  static void explain(void* context, fc_str text) {
+    enter(context, [&](Call& call) { call.answer.reason = from_abi(text); });
+  }
+
+  static int cancelled(void* context) {
+    const Surroundings& around = static_cast<Call*>(context)->instance_.surroundings_;
+    return (around.stop && *around.stop) || (around.deadline && std::time(nullptr) > around.deadline);
+  }
+
+  static fc_str load_state(void* context, fc_str key) {
+    fc_str value{};
+    enter(context, [&](Call& call) {
+      const PluginState& state = call.instance_.state_;
+      if (const auto found = state.find(from_abi(key)); found != state.end())
+        value = to_abi(call.lent_.emplace_back(found->second));
+    });
+    return value;
+  }
+
+  static void save_state(void* context, fc_str key, fc_str value) {
+    enter(context, [&](Call& call) { call.instance_.state_[std::string(from_abi(key))] = from_abi(value); });
+  }
+
+  static void emit_records(void* context, const fc_table* batch, fc_str cursor_key, fc_str cursor) {
+    enter(context, [&](Call& call) {
+      // After a batch that was not kept, no later cursor may claim that it was.
+      if (!call.fault_.empty()) return;
+      PluginState saved;
+      if (cursor.size) saved.emplace(from_abi(cursor_key), from_abi(cursor));
+      call.output().records(Table(widened(batch)), saved);
+      for (const auto& [key, value] : saved) call.instance_.state_[key] = value;
+    });
+  }
+
+  static void emit_problem(void* context, uint64_t line, fc_str text, int lost) {
+    enter(context, [&](Call& call) { call.output().problem(line, from_abi(text), lost != 0); });
+  }
+
+  static void emit_clue(void* context, fc_cause cause, double weight, uint32_t test, fc_str reason) {
+    enter(context, [&](Call& call) {
+      if (static_cast<size_t>(cause) >= kCauseNames.size() || !std::isfinite(weight) || weight <= 0) {
+        throw Error("it gave a clue with an unknown cause, or a weight that is no positive number");
+      }
+      call.clues.push_back({cause, weight, std::string(from_abi(reason)), test});
+    });
+  }
+
+  static void emit_finding(void* context, fc_str json) {
+    enter(context, [&](Call& call) {
+      try {
+        call.findings.push_back(parse_finding(from_abi(json)));
+      } catch (const Error& error) {
+        throw Error("it emitted an invalid finding: {}", error.what());
+      }
+    });
+  }
+
+  static void emit_receipt(void* context, fc_str receipt, uint32_t retry_after_s) {
+    enter(context, [&](Call& call) {
+      call.answer.receipt = from_abi(receipt);
+      call.answer.retry_after_s = retry_after_s;
+    });
+  }
+
+  PluginInstance& instance_;
+  const SourceOutput* output_;
+  std::mutex mutex_;
+  std::string fault_;
+  std::deque<std::string> lent_;
+  fc_host host_{sizeof(fc_host),
+                this,
+                instance_.surroundings_.now,
+                instance_.surroundings_.since,
+                instance_.surroundings_.deadline,
+                log,
+                explain,
+                cancelled,
+                load_state,
+                save_state,
+                emit_records,
+                emit_problem,
+                emit_clue,
+                emit_finding,
+                emit_receipt};
+};
+
+PluginInstance::PluginInstance(PluginEntry entry, std::string_view options, Surroundings surroundings)
+    : entry_(std::move(entry)), surroundings_(surroundings) {
+  if (!entry_.functions.create) return;
+  Call call(*this);
+  call.check(entry_.functions.create(call.host(), to_abi(options), &self_));
+}
+
+PluginInstance::~PluginInstance() {
+  if (entry_.functions.destroy) entry_.functions.destroy(self_);
+}
+
+int PluginInstance::recognise(const fc_input& input) {
+  int score = 0;
+  if (!entry_.functions.recognise) return score;
+  Call call(*this);
+  call.check(entry_.functions.recognise(self_, call.host(), &input, &score));
+  return score;
+}
+
+void PluginInstance::read(const fc_input* input, const SourceOutput& output) {
+  Call call(*this, &output);
+  call.check(entry_.functions.read(self_, call.host(), input));
+}
+
+std::vector<Clue> PluginInstance::clues(const Table& table, RecordId red) {
+  const Array<Record> records = table.records();
+  fc_table past = table.raw();
+  past.records.count = std::ranges::upper_bound(records, time_of(records[red]), {}, time_of) - records.begin();
+  Call call(*this);
+  call.check(entry_.functions.clues(self_, call.host(), &past, red));
+  return std::move(call.clues);
+}
+
+std::vector<Finding> PluginInstance::detect(const fc_history& history) {
+  if (!entry_.functions.detect) return {};
+  Call call(*this);
+  call.check(entry_.functions.detect(self_, call.host(), &history));
+  return std::move(call.findings);
+}
+
+SinkAnswer PluginInstance::deliver(std::string_view envelope, std::string_view receipt) {
+  Call call(*this);
+  const fc_status status = entry_.functions.deliver(self_, call.host(), to_abi(envelope), to_abi(receipt));
+  call.answer.status = status;
+  return std::move(call.answer);
+}
+
+}  // namespace flakecast

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <atomic>
+#include <flakecast/finding.hpp>
+#include <flakecast/history.hpp>
+#include <functional>
+#include <map>
+#include <mutex>
+
+#include "host/catalog.hpp"
+
+namespace flakecast {
+
+/// What the host lends a plugin for every call.
+struct Surroundings {
+  Time now = 0;
+  Time since = 0;
+  Time deadline = 0;
+  const std::atomic<bool>* stop = nullptr;
+};
+
+/// A plugin's small state, cursors included.
+using PluginState = std::map<std::string, std::string, std::less<>>;
+
+/// Where a source's output goes. Called one at a time, from the plugin's threads.
+struct SourceOutput {
+  /// `cursor` is empty, or the one entry of the state that must be saved with the batch.
+  std::function<void(const Table& batch, const PluginState& cursor)> records;
+  std::function<void(uint64_t line, std::string_view text, bool lost)> problem;
+};
+
+/// A sink's answer.
+struct SinkAnswer {
+  fc_status status = FC_DONE;
+  std::string reason{};
+  std::string receipt{};
+  uint32_t retry_after_s = 0;
+};
+
+/// One configured plugin. Every call but `deliver` throws Error, with the plugin's own words, if the plugin fails.
+class PluginInstance {
+ public:
+  /// `options` is a JSON object that has been checked against the entry's declarations.
+  PluginInstance(PluginEntry entry, std::string_view options, Surroundings surroundings);
+  PluginInstance(const PluginInstance&) = delete;
+  PluginInstance& operator=(const PluginInstance&) = delete;
+  ~PluginInstance();
+
+  const PluginEntry& entry() const { return entry_; }
+  PluginState& state() { return state_; }
+
+  int recognise(const fc_input& input);
+  /// `input` is null for a configured source that has no path.
+  void read(const fc_input* input, const SourceOutput& output);
+
+  bool gives_clues() const { return entry_.functions.clues != nullptr; }
+  /// Shows the plugin only the records that finished by the time the red did.
+  std::vector<Clue> clues(const Table& table, RecordId red);
+  std::vector<Finding> detect(const fc_history& history);
+
+  SinkAnswer deliver(std::string_view envelope, std::string_view receipt);
+
+ private:
+  class Call;
+
+  PluginEntry entry_;
+  Surroundings surroundings_;
+  PluginState state_;
+  void* self_ = nullptr;
+};
+
+}  // namespace flakecast

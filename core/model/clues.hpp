@@ -1,0 +1,18 @@
+#pragma once
+
+#include <flakecast/history.hpp>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+namespace flakecast {
+
+/// A clue, and who gave it.
+struct GivenClue : Clue {
+  std::string source{};  ///< a rule's id or a plugin's name
+  bool from_plugin = false;
+};
+
+using Clues = std::unordered_map<RecordId, std::vector<GivenClue>>;
+
+}  // namespace flakecast

@@ -1,0 +1,88 @@
+#include "model/collector.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <flakecast/text.hpp>
+#include <numeric>
+#include <tuple>
+
+#include "model/batch_check.hpp"
+#include "model/merge.hpp"
+
+namespace flakecast {
+namespace {
+
+/// For a record whose source gave it no run: those of one workflow, commit and moment share one.
+std::string derived_run_id(const Table& batch, const Record& r) {
+  std::string content = fmt::format("{} {} {}", r.run_number, r.pr,
+                                    r.run_number       ? 0
+                                    : r.run_created_at ? r.run_created_at
+                                                       : time_of(r));
+  for (const Name name : {r.workflow, r.component, r.branch, r.commit, r.tree})
+    content += fmt::format("\n{}", batch.text(name));
+  std::vector<std::string> labels;
+  for (const Label& label : batch.labels(r.labels))
+    labels.push_back(fmt::format("\n{}={}", batch.text(label.key), batch.text(label.value)));
+  std::ranges::sort(labels);
+  return stable_hash(std::accumulate(labels.begin(), labels.end(), content));
+}
+
+/// Calls `visit` with 0 to `count`, in ascending order of `key`.
+template <class Key, class Visit>
+void visit_in_order(uint32_t count, Key key, Visit visit) {
+  std::vector<uint32_t> indices(count);
+  std::iota(indices.begin(), indices.end(), 0);
+  std::ranges::sort(indices, {}, key);
+  std::ranges::for_each(indices, visit);
+}
+
+}  // namespace
+
+void Collector::add(const Table& batch) {
+  check_batch(batch);
+  const std::scoped_lock lock(mutex_);
+  Translator translator(batch, copies_);
+  for (const Record& original : batch.records()) {
+    Record record = translator.fields(original);
+    record.attempt = std::max(record.attempt, 1U);
+    if (!record.run_id) record.run_id = copies_.name(derived_run_id(batch, original));
+    translator.add(record, original);
+  }
+}
+
+TableBuilder Collector::finish(Window window) const {
+  const Table from = copies_.table();
+  TableBuilder merged;
+  Translator translator(from, merged);
+  visit_in_order(
+      from.raw().names.count, [&](Name name) { return from.text(name); }, [&](Name name) { translator.name(name); });
+  const auto test_order = [&](TestId test) {
+    return std::pair(translator.name(from.tests()[test].name), translator.name(from.tests()[test].variant));
+  };
+  visit_in_order(from.tests().size(), test_order, [&](TestId test) { translator.test(test); });
+
+  std::vector<Copy> copies;
+  copies.reserve(from.records().size());
+  for (const Record& original : from.records()) copies.push_back({translator.fields(original), &original});
+  std::vector<std::span<Copy>> groups = group_copies(copies);
+
+  // From here on a group's first copy holds the merged fields. Shorter run ids come first, as numbers would.
+  for (const std::span<Copy> group : groups) group.front().fields = merge_fields(group, merged);
+  std::erase_if(groups, [&](std::span<Copy> group) { return !window.holds(time_of(group.front().fields)); });
+  std::ranges::sort(groups, {}, [&](std::span<Copy> group) {
+    const Record& r = group.front().fields;
+    return std::tuple(time_of(r), r.run_number, merged.text(r.run_id).size(), r.run_id, r.attempt, r.repo, r.job,
+                      r.job_id);
+  });
+  for (const std::span<Copy> group : groups) {
+    if (group.size() == 1) {
+      translator.add(group.front().fields, *group.front().original);
+    } else {
+      merged.add(group.front().fields, merge_tests(group, from, translator));
+    }
+  }
+  return merged;
+}
+
+}  // namespace flakecast

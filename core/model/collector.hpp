@@ -1,0 +1,30 @@
+#pragma once
+
+#include <flakecast/table_builder.hpp>
+#include <mutex>
+
+namespace flakecast {
+
+/// The stretch of time to keep. A bound of 0 is open, and a record with no time is always inside.
+struct Window {
+  Time since = 0;
+  Time until = 0;
+
+  bool holds(Time time) const { return time == 0 || (time >= since && (until == 0 || time <= until)); }
+};
+
+/// Gathers batches of records into one table in the host's order (see fc_table), with copies merged.
+/// The result depends on neither the order of the batches nor how often one is repeated.
+class Collector {
+ public:
+  /// Safe to call from any thread. Throws Error, and keeps nothing of the batch, if an index in it is out of range.
+  void add(const Table& batch);
+
+  TableBuilder finish(Window window = {}) const;
+
+ private:
+  std::mutex mutex_;
+  TableBuilder copies_;
+};
+
+}  // namespace flakecast

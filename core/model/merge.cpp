@@ -1,0 +1,149 @@
+#include "model/merge.hpp"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+namespace flakecast {
+namespace {
+
+auto identity(const Copy& copy) {
+  const Record& r = copy.fields;
+  return std::tuple(r.repo, r.run_id, r.attempt, r.job);
+}
+
+/// How far along a job is. Between final outcomes it only breaks ties, in favour of keeping a failure.
+int progress(Outcome outcome) {
+  constexpr auto kOrder = std::to_array({outcome::unknown, outcome::queued, outcome::running, outcome::skipped,
+                                         outcome::cancelled, outcome::pass, outcome::fail});
+  return std::ranges::find(kOrder, outcome) - kOrder.begin();
+}
+
+auto trust(const Copy& copy) {
+  return std::tuple(std::min(progress(copy.fields.outcome), progress(outcome::skipped)), copy.fields.finished_at);
+}
+
+/// Orders equally trusted copies by their content, so that the order of reading decides nothing.
+bool wins_tie(const Record& a, const Record& b) {
+  for (const auto& field : kTextFields) {
+    if (a.*field.member != b.*field.member) return a.*field.member > b.*field.member;
+  }
+  const auto rest = [](const Record& r) {
+    return std::tuple(r.pr, r.run_number, r.run_created_at, r.queued_at, r.started_at, r.duration_s,
+                      progress(r.run_outcome));
+  };
+  return rest(a) > rest(b);
+}
+
+bool more_trusted(const Copy& a, const Copy& b) {
+  if (trust(a) != trust(b)) return trust(a) > trust(b);
+  if (a.fields.outcome != b.fields.outcome) return progress(a.fields.outcome) > progress(b.fields.outcome);
+  return wins_tie(a.fields, b.fields);
+}
+
+/// Splits copies that differ only in `job_id`. Those with none belong to the only named job, if there is just one.
+void split_namesakes(std::span<Copy> copies, std::vector<std::span<Copy>>& groups) {
+  const Name last = copies.back().fields.job_id;
+  const bool one_job =
+      std::ranges::all_of(copies, [&](const Copy& c) { return !c.fields.job_id || c.fields.job_id == last; });
+  for (auto first = copies.begin(); first != copies.end();) {
+    const auto other = [&](const Copy& copy) { return copy.fields.job_id != first->fields.job_id; };
+    const auto end = one_job ? copies.end() : std::find_if(first, copies.end(), other);
+    std::sort(first, end, more_trusted);
+    groups.emplace_back(first, end);
+    first = end;
+  }
+}
+
+template <class T>
+void fill(T& known, T offered) {
+  if (known == T{}) known = offered;
+}
+
+uint32_t merge_labels(std::span<const Copy> copies, uint32_t Record::* set, TableBuilder& into) {
+  std::vector<std::pair<const Copy*, Label>> offers;
+  for (const Copy& copy : copies) {
+    for (const Label& label : into.table().labels(copy.fields.*set)) offers.emplace_back(&copy, label);
+  }
+  std::ranges::sort(offers, std::greater(),
+                    [](const auto& offer) { return std::tuple(trust(*offer.first), offer.second.value); });
+  std::vector<Label> labels;
+  labels.reserve(offers.size());
+  for (const auto& offer : offers) labels.push_back(offer.second);
+  return into.labels(std::move(labels));
+}
+
+/// One copy's account of one test.
+struct Account {
+  const Copy* copy;
+  std::vector<Result> tries;
+};
+
+bool fuller(const Account& a, const Account& b) {
+  const auto rank = [](const Account& account) { return std::tuple(account.tries.size(), trust(*account.copy)); };
+  if (rank(a) != rank(b)) return rank(a) > rank(b);
+  const auto content = [](const Result& r) { return std::tuple(progress(r.outcome), r.message, r.duration_s); };
+  return std::ranges::lexicographical_compare(b.tries, a.tries, {}, content, content);
+}
+
+}  // namespace
+
+std::vector<std::span<Copy>> group_copies(std::vector<Copy>& copies) {
+  std::ranges::sort(copies, {}, [](const Copy& copy) { return std::tuple(identity(copy), copy.fields.job_id); });
+  std::vector<std::span<Copy>> groups;
+  for (auto first = copies.begin(); first != copies.end();) {
+    const auto end = std::find_if(first, copies.end(), [&](const Copy& c) { return identity(c) != identity(*first); });
+    split_namesakes({first, end}, groups);
+    first = end;
+  }
+  return groups;
+}
+
+Record merge_fields(std::span<const Copy> copies, TableBuilder& into) {
+  Record merged = copies.front().fields;
+  if (copies.size() == 1) return merged;
+  for (const Copy& copy : copies.subspan(1)) {
+    const Record& other = copy.fields;
+    for (const auto& field : kTextFields) fill(merged.*field.member, other.*field.member);
+    for (const auto& field : kNumberFields) fill(merged.*field.member, other.*field.member);
+    for (const auto& field : kTimeFields) fill(merged.*field.member, other.*field.member);
+    fill(merged.publishes, other.publishes);
+    fill(merged.duration_s, other.duration_s);
+    if (progress(merged.run_outcome) < std::min(progress(other.run_outcome), progress(outcome::skipped))) {
+      merged.run_outcome = other.run_outcome;
+    }
+  }
+  merged.labels = merge_labels(copies, &Record::labels, into);
+  merged.context = merge_labels(copies, &Record::context, into);
+  return merged;
+}
+
+std::vector<Result> merge_tests(std::span<const Copy> copies, const Table& from, Translator& translator) {
+  std::map<TestId, std::vector<Account>> accounts;
+  for (const Copy& copy : copies) {
+    const std::vector<Result> eventful = translator.results(*copy.original);
+    const Array<TestId> roster = from.roster(*copy.original);
+    const Array<float> durations = from.durations(*copy.original);
+    for (uint32_t position = 0; position < roster.size(); ++position) {
+      const TestId test = translator.test(roster[position]);
+      const auto tries = std::ranges::equal_range(eventful, test, {}, &Result::test);
+      Account& account = accounts[test].emplace_back(Account{&copy, {tries.begin(), tries.end()}});
+      if (tries.empty()) account.tries.push_back({test, outcome::pass, 0, durations.empty() ? 0 : durations[position]});
+    }
+  }
+  std::vector<Result> merged;
+  for (auto& [test, offered] : accounts) {
+    std::ranges::sort(offered, fuller);
+    for (size_t index = 0; index < offered.front().tries.size(); ++index) {
+      Result& result = merged.emplace_back(offered.front().tries[index]);
+      for (const Account& account : offered) {
+        if (index >= account.tries.size() || account.tries[index].outcome != result.outcome) continue;
+        fill(result.message, account.tries[index].message);
+        fill(result.duration_s, account.tries[index].duration_s);
+      }
+    }
+  }
+  return merged;
+}
+
+}  // namespace flakecast

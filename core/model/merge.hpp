@@ -1,0 +1,27 @@
+// The one place where copies of a record become one.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "model/translator.hpp"
+
+namespace flakecast {
+
+/// A record in the target's indices, and its original in the table that it came from.
+struct Copy {
+  Record fields;
+  const Record* original;
+};
+
+/// Sorts the copies so that those of one record adjoin, the most trusted first, and returns each record's stretch.
+/// Known beats unknown, then the later finish.
+std::vector<std::span<Copy>> group_copies(std::vector<Copy>& copies);
+
+/// Each field from the most trusted copy that knows it.
+Record merge_fields(std::span<const Copy> copies, TableBuilder& into);
+
+/// Every try of every test that any copy lists, ascending by test.
+std::vector<Result> merge_tests(std::span<const Copy> copies, const Table& from, Translator& translator);
+
+}  // namespace flakecast

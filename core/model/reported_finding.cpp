@@ -1,0 +1,71 @@
+#include "model/reported_finding.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <flakecast/error.hpp>
+#include <flakecast/text.hpp>
+#include <set>
+#include <tuple>
+
+namespace flakecast {
+namespace {
+
+constexpr size_t kIdDigits = 10;
+
+Cost cost_of(const std::vector<RecordId>& records, const History& history) {
+  Cost cost;
+  for (const RecordId id : records) {
+    const Verdict* verdict = history.verdict_of(id);
+    if (!verdict) continue;
+    const Record& red = history.record(id);
+    ++cost.reds;
+    cost.reruns += std::ranges::any_of(history.records_of(history.sequence_of(id)), [&](RecordId other) {
+      return history.record(other).run_id == red.run_id && history.record(other).attempt > red.attempt;
+    });
+    if (!verdict->no_runner) cost.runner_minutes += duration_of(red) / 60;
+  }
+  return cost;
+}
+
+}  // namespace
+
+ReportedFinding complete_finding(Finding finding, std::string detector, const History& history) {
+  std::vector<RecordId>& records = finding.records;
+  std::ranges::sort(records);
+  records.erase(std::ranges::unique(records).begin(), records.end());
+  if (records.empty()) throw Error(R"(it names no "records")");
+  if (records.back() >= history.records().size())
+    throw Error("it names record {}, which does not exist", records.back());
+
+  ReportedFinding reported{std::move(finding)};
+  std::set<std::string> repos;
+  for (const RecordId id : reported.records) {
+    const Record& record = history.record(id);
+    if (record.repo) repos.emplace(history.text(record.repo));
+    if (!reported.first_seen) reported.first_seen = time_of(record);
+    reported.last_seen = time_of(record);
+  }
+  reported.subject["repos"] = std::vector(repos.begin(), repos.end());
+  if (reported.key.empty()) reported.key = reported.title;
+  reported.id = stable_hash(fmt::format("{}\n{}", reported.kind, reported.key)).substr(0, kIdDigits);
+  reported.detector = std::move(detector);
+  reported.cost = cost_of(reported.records, history);
+  return reported;
+}
+
+void rank_findings(std::vector<ReportedFinding>& findings) {
+  // A cause that came back has the same key as before. The oldest keeps the plain id, so that it never changes.
+  std::ranges::stable_sort(findings, {}, [](const ReportedFinding& f) { return f.records.front(); });
+  std::set<std::string> taken;
+  for (ReportedFinding& finding : findings) {
+    while (!taken.insert(finding.id).second) {
+      finding.id = stable_hash(fmt::format("{}\n{}", finding.id, finding.first_seen)).substr(0, kIdDigits);
+    }
+  }
+  std::ranges::stable_sort(findings, std::greater(), [](const ReportedFinding& f) {
+    return std::tuple(!f.resolved, f.severity, f.records.size(), f.last_seen);
+  });
+}
+
+}  // namespace flakecast

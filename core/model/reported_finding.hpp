@@ -1,0 +1,29 @@
+#pragma once
+
+#include <flakecast/finding.hpp>
+#include <flakecast/history.hpp>
+
+namespace flakecast {
+
+struct Cost {
+  uint32_t reds = 0;
+  uint32_t reruns = 0;        ///< tries of those jobs that followed
+  double runner_minutes = 0;  ///< spent on the reds
+};
+
+/// A finding, with what the host adds to it. Its records ascend, and its subject has `repos`.
+struct ReportedFinding : Finding {
+  std::string id{};
+  std::string detector{};  ///< the plugin or rule that found it
+  Time first_seen = 0;
+  Time last_seen = 0;
+  Cost cost{};
+};
+
+/// Throws Error if the finding names no record, or one that does not exist.
+ReportedFinding complete_finding(Finding finding, std::string detector, const History& history);
+
+/// Open before resolved, then gravest, then costliest. Findings that share an id get ids of their own.
+void rank_findings(std::vector<ReportedFinding>& findings);
+
+}  // namespace flakecast

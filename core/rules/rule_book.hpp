@@ -1,0 +1,32 @@
+#pragma once
+
+#include <filesystem>
+#include <flakecast/finding.hpp>
+#include <memory>
+#include <vector>
+
+#include "model/clues.hpp"
+
+namespace flakecast {
+
+/// The rules of some YAML files, later ones changing earlier ones.
+class RuleBook {
+ public:
+  /// Each path is a file or a folder. Throws Error, with the file, line, column and the nearest valid word.
+  explicit RuleBook(const std::vector<std::filesystem::path>& paths);
+
+  /// What the `classify` rules make of each red.
+  Clues classify(const Table& table) const;
+
+  /// True if this one line of a message comes with many causes and names none.
+  bool is_generic(std::string_view line) const;
+
+  /// What the `alerts` rules find, each with its rule's id.
+  std::vector<std::pair<std::string, Finding>> alerts(const History& history) const;
+
+ private:
+  struct Rules;
+  std::shared_ptr<const Rules> rules_;
+};
+
+}  // namespace flakecast
