@@ -1,0 +1,223 @@
+#include "engine/loading.hpp"
+
+#include <algorithm>
+#include <flakecast/error.hpp>
+#include <flakecast/text.hpp>
+#include <list>
+#include <set>
+
+#include "inputs/walk.hpp"
+
+namespace flakecast {
+namespace {
+
+/// The problems, or the notes, of one file. Keeps those on the first lines, in whatever order they come.
+class Remarks {
+ public:
+  void add(Problem remark) {
+    kept_.insert(std::move(remark));
+    if (kept_.size() <= kLimit) return;
+    kept_.erase(std::prev(kept_.end()));
+    ++left_out_;
+  }
+
+  bool empty() const { return kept_.empty(); }
+
+  void append_to(std::vector<Problem>& all, std::string_view noun) const {
+    all.insert(all.end(), kept_.begin(), kept_.end());
+    if (left_out_) all.push_back({.file = all.back().file, .reason = "and " + counted(left_out_, noun)});
+  }
+
+ private:
+  static constexpr size_t kLimit = 20;
+
+  std::multiset<Problem> kept_;
+  int64_t left_out_ = 0;
+};
+
+class Loader {
+ public:
+  Loader(const PluginCatalog& plugins, const LoadRequest& request, const std::function<void(const Table&)>& keep,
+         Diagnostics& diagnostics)
+      : plugins_(plugins), request_(request), keep_(keep), diagnostics_(diagnostics) {}
+
+  void read_inputs() {
+    for (const PluginEntry& entry : plugins_.all()) {
+      if (entry.kind != FC_SOURCE) continue;
+      const auto configured = std::ranges::find(request_.sources, entry.name, &PluginConfig::type);
+      if (configured != request_.sources.end()) {
+        if (configured->enabled) start(entry, *configured);
+      } else if (std::ranges::none_of(entry.options, &Option::required)) {
+        start(entry, {.type = entry.name});
+      }
+    }
+    for (const std::string& input : request_.inputs) is_address(input) ? read_address(input) : read_path(input);
+  }
+
+  void read_configured(const PluginConfig& config) {
+    sources_.clear();
+    if (const PluginEntry* entry = plugins_.find(FC_SOURCE, config.type)) {
+      start(*entry, config);
+    } else {
+      diagnostics_.problems.push_back({.reason = plugins_.missing(FC_SOURCE, config.type), .plugin = config.type});
+    }
+    if (sources_.empty()) return;
+    config.path.empty() ? fetch(sources_.front(), nullptr, "") : read_path(config.path);
+  }
+
+ private:
+  /// What came of one call to a source.
+  struct Yield {
+    uint64_t records = 0;
+    bool complained = false;
+    std::string fault;
+  };
+
+  void start(const PluginEntry& entry, const PluginConfig& config) {
+    const std::string options = resolve_options(config, entry.options);
+    try {
+      sources_.emplace_back(entry, options, request_.surroundings);
+    } catch (const Error& error) {
+      diagnostics_.problems.push_back({.reason = error.what(), .plugin = entry.name});
+    }
+  }
+
+  /// Null if none recognises the input. A source that throws here is asked no more.
+  PluginInstance* best_source(const fc_input& input) {
+    PluginInstance* best = nullptr;
+    int best_score = 0;
+    sources_.remove_if([&](PluginInstance& source) {
+      try {
+        if (const int score = source.recognise(input); score > best_score) {
+          best = &source;
+          best_score = score;
+        }
+        return false;
+      } catch (const Error& error) {
+        report(std::string(from_abi(input.name)), error.what(), source.entry().name);
+        return true;
+      }
+    });
+    return best;
+  }
+
+  std::string what_is_understood() const {
+    std::string kinds;
+    for (const PluginInstance& source : sources_) {
+      kinds += fmt::format("{}{} ({})", kinds.empty() ? "" : "; ", source.entry().name, source.entry().summary);
+    }
+    return kinds.empty() ? "No source plugin is loaded" : "These are understood: " + kinds;
+  }
+
+  void read_address(const std::string& address) {
+    const fc_input input = address_input(address);
+    if (PluginInstance* source = best_source(input)) {
+      fetch(*source, &input, address);
+    } else {
+      report(address, "there is no such file, and no source recognises it as an address. " + what_is_understood());
+    }
+  }
+
+  /// A service that has nothing new has still been read.
+  void fetch(PluginInstance& source, const fc_input* address, const std::string& name) {
+    show_progress("fetching " + (address ? name : source.entry().name));
+    const Yield yield = run(source, address, name);
+    if (!yield.fault.empty()) report(name, yield.fault, source.entry().name);
+    if (yield.records || (yield.fault.empty() && !yield.complained)) ++diagnostics_.inputs_read;
+  }
+
+  void read_path(const std::string& path) {
+    const auto heard_so_far = [&] { return diagnostics_.inputs_read + diagnostics_.problems.size(); };
+    const uint64_t heard_before = heard_so_far();
+    walk_input(path, {.file = [&](InputFile& file, bool named) { read_file(file, named); },
+                      .passed_over = [&] { ++diagnostics_.files_passed_over; },
+                      .problem = [&](const std::string& name, const std::string& reason) { report(name, reason); }});
+    if (heard_so_far() == heard_before) report(path, "no file in it holds CI history. " + what_is_understood());
+  }
+
+  void read_file(InputFile& file, bool named) {
+    const bool empty = trim(file.head()).empty();
+    PluginInstance* source = empty ? nullptr : best_source(file.raw());
+    const bool assigned = named && !empty && request_.inputs.empty() && !sources_.empty();
+    if (assigned) source = &sources_.front();
+    if (source) {
+      read_file_with(*source, file, named);
+    } else if (!file.damage().empty()) {
+      report(file.name(), file.damage());
+    } else if (named) {
+      report(file.name(), (empty ? "it is empty. " : "no source recognises it. ") + what_is_understood());
+    } else {
+      ++diagnostics_.files_passed_over;
+    }
+  }
+
+  void read_file_with(PluginInstance& source, InputFile& file, bool named) {
+    file.on_progress = [&](uint64_t bytes) {
+      show_progress(fmt::format("reading {}: {} MB", file.name(), bytes / 1'000'000));
+    };
+    const Yield yield = run(source, &file.raw(), file.name());
+    if (yield.records) ++diagnostics_.inputs_read;
+    if (!file.damage().empty()) {
+      report(file.name(), file.damage());
+    } else if (!yield.fault.empty()) {
+      report(file.name(), yield.fault, source.entry().name);
+    } else if (named && !yield.records && !yield.complained) {
+      report(file.name(), "it holds no records");
+    }
+  }
+
+  Yield run(PluginInstance& source, const fc_input* input, const std::string& name) {
+    Yield yield;
+    Remarks problems;
+    Remarks notes;
+    const SourceOutput output{
+        .records =
+            [&](const Table& batch, const PluginState& /*cursor*/) {
+              keep_(batch);
+              yield.records += batch.records().size();
+            },
+        .problem =
+            [&](uint64_t line, std::string_view text, bool lost) {
+              (lost ? problems : notes).add({name, line, std::string(text), input ? "" : source.entry().name});
+            }};
+    try {
+      source.read(input, output);
+    } catch (const Error& error) {
+      yield.fault = error.what();
+    }
+    yield.complained = !problems.empty();
+    problems.append_to(diagnostics_.problems, "more problem");
+    notes.append_to(diagnostics_.notes, "more note");
+    return yield;
+  }
+
+  void report(std::string file, std::string reason, std::string plugin = {}) {
+    diagnostics_.problems.push_back({std::move(file), 0, std::move(reason), std::move(plugin)});
+  }
+
+  void show_progress(std::string_view activity) const {
+    if (request_.progress) request_.progress(activity);
+  }
+
+  const PluginCatalog& plugins_;
+  const LoadRequest& request_;
+  const std::function<void(const Table&)>& keep_;
+  Diagnostics& diagnostics_;
+  std::list<PluginInstance> sources_;
+};
+
+}  // namespace
+
+void load_records(const PluginCatalog& plugins, const LoadRequest& request,
+                  const std::function<void(const Table&)>& keep, Diagnostics& diagnostics) {
+  Loader loader(plugins, request, keep, diagnostics);
+  if (!request.inputs.empty()) {
+    loader.read_inputs();
+    return;
+  }
+  for (const PluginConfig& source : request.sources) {
+    if (source.enabled) loader.read_configured(source);
+  }
+}
+
+}  // namespace flakecast

@@ -1,0 +1,28 @@
+#include "inputs/input_file.hpp"
+
+#include <flakecast/array.hpp>
+
+#include "inputs/encoding.hpp"
+
+namespace flakecast {
+
+InputFile::InputFile(std::string name, PeekableStream& bytes)
+    : name_(std::move(name)),
+      text_(as_utf8(bytes)),
+      raw_{sizeof(fc_input), this, to_abi(name_), to_abi(head()), read} {}
+
+int64_t InputFile::read(void* context, char* buffer, size_t capacity) noexcept try {
+  auto& file = *static_cast<InputFile*>(context);
+  const size_t count = file.text_.read(buffer, capacity);
+  file.bytes_read_ += count;
+  if (file.on_progress) file.on_progress(file.bytes_read_);
+  return count;
+} catch (const std::exception&) {
+  return -1;
+}
+
+fc_input address_input(std::string_view address) {
+  return {sizeof(fc_input), nullptr, to_abi(address), to_abi(""), nullptr};
+}
+
+}  // namespace flakecast

@@ -1,0 +1,169 @@
+#include <algorithm>
+#include <boost/locale/utf.hpp>
+#include <cstring>
+#include <flakecast/csv.hpp>
+#include <flakecast/text.hpp>
+
+namespace flakecast {
+namespace {
+
+constexpr size_t kLongestRow = 16 << 20;
+constexpr size_t kNowhere = std::string_view::npos;
+
+bool is_all_ascii(std::string_view text) {
+  uint64_t bits = 0;
+  for (uint64_t word = 0; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
+    std::memcpy(&word, text.data(), sizeof word);
+    bits |= word;
+  }
+  for (const char c : text) bits |= static_cast<unsigned char>(c);
+  return (bits & 0x8080808080808080) == 0;
+}
+
+bool is_utf8(std::string_view text) {
+  namespace utf = boost::locale::utf;
+  for (const char* at = text.begin(); at != text.end();) {
+    const utf::code_point point = utf::utf_traits<char>::decode(at, text.end());
+    if (point == utf::illegal || point == utf::incomplete) return false;
+  }
+  return true;
+}
+
+/// As `trim`, but quick for the many cells that need none.
+std::string_view trim_cell(std::string_view cell) {
+  return cell.empty() || (cell.front() > ' ' && cell.back() > ' ') ? cell : trim(cell);
+}
+
+size_t find_line_end(std::string_view text) {
+  return std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; }) - text.begin();
+}
+
+size_t line_break_length(std::string_view text) { return text.starts_with("\r\n") ? 2 : !text.empty(); }
+
+/// Appends the content of the quoted cell that `text` opens with, and takes it off. False if it does not close.
+bool take_quoted(std::string_view& text, std::string& content) {
+  do {
+    const size_t close = text.find('"', 1);
+    if (close == kNowhere) return false;
+    content += text.substr(1, close - 1);
+    text.remove_prefix(close + 1);
+    if (text.starts_with('"')) content += '"';
+  } while (text.starts_with('"'));
+  return true;
+}
+
+}  // namespace
+
+std::optional<CsvHeader> find_csv_header(std::string_view head, const std::function<int(Cells)>& score) {
+  constexpr uint64_t kLastHeaderLine = 20;
+  std::optional<CsvHeader> best;
+  int best_score = 0;
+  for (const char separator : {',', ';', '\t', '|'}) {
+    CsvReader reader(BlockReader(head), {.separator = separator});
+    for (CsvRow row; reader.next(row) && row.line <= kLastHeaderLine;) {
+      const int rating = row.fault.empty() && row.cells.size() > 1 ? score(row.cells) : 0;
+      if (rating <= best_score) continue;
+      best_score = rating;
+      best = {separator, row.line, {row.cells.begin(), row.cells.end()}};
+    }
+  }
+  return best;
+}
+
+bool CsvReader::next(CsvRow& row) {
+  do {
+    if (!read_row(row)) return false;
+  } while (row.line <= header_.line || (row.fault.empty() && is_filler(row)));
+  if (row.fault.empty() && !header_.names.empty()) fit_to_header(row);
+  return true;
+}
+
+bool CsvReader::read_row(CsvRow& row) {
+  while (text_.empty() || !take_row(row)) {
+    if (blocks_.at_end()) return false;
+    if (text_.size() > 2 * kLongestRow) {
+      throw Error("line {} is longer than {} MiB, which is the limit", line_, kLongestRow >> 20);
+    }
+    blocks_.put_back(text_);
+    text_ = blocks_.next(buffer_);
+    has_returns_ = text_.find('\r') != kNowhere;
+    is_ascii_ = is_all_ascii(text_);
+  }
+  return true;
+}
+
+bool CsvReader::take_row(CsvRow& row) {
+  const size_t end = has_returns_ ? find_line_end(text_) : std::min(text_.find('\n'), text_.size());
+  if (!blocks_.at_end() && (end == text_.size() || text_.substr(end) == "\r")) return false;
+  row.line = line_;
+  row.cells.clear();
+  row.fault.clear();
+  std::string_view line = text_.substr(0, end);
+  if (line.find('"') == kNowhere) {
+    for (size_t cut = 0; (cut = line.find(header_.separator)) != kNowhere; line.remove_prefix(cut + 1)) {
+      row.cells.push_back(trim_cell(line.substr(0, cut)));
+    }
+    row.cells.push_back(trim_cell(line));
+    text_.remove_prefix(end);
+  } else if (!take_quoted_row(row)) {
+    if (row.fault.empty()) return false;
+    text_.remove_prefix(end);  // the lines that a stray quote swallowed get another chance
+  }
+  row_was_ended_ = !text_.empty();
+  text_.remove_prefix(line_break_length(text_));
+  ++line_;
+  return true;
+}
+
+bool CsvReader::take_quoted_row(CsvRow& row) {
+  const auto ends_cell = [&](char c) { return c == header_.separator || c == '\n' || c == '\r'; };
+  const auto skip_spaces = [](std::string_view& text) {
+    while (text.starts_with(' ')) text.remove_prefix(1);
+  };
+  unquoted_.clear();
+  unquoted_.reserve(text_.size());  // cells point into it, so it must not move
+  std::string_view rest = text_;
+  for (;; rest.remove_prefix(1)) {
+    skip_spaces(rest);
+    if (rest.starts_with('"')) {
+      const size_t start = unquoted_.size();
+      if (!take_quoted(rest, unquoted_)) {
+        if (blocks_.at_end() || text_.size() > kLongestRow) row.fault = "a quote is opened and never closed";
+        return false;
+      }
+      row.cells.push_back(trim_cell(std::string_view(unquoted_).substr(start)));
+      skip_spaces(rest);
+      if (!rest.empty() && !ends_cell(rest.front())) {
+        row.fault = "a quoted cell does not end at its closing quote; a quote inside one must be doubled";
+        return false;
+      }
+    } else {
+      const size_t length = std::ranges::find_if(rest, ends_cell) - rest.begin();
+      row.cells.push_back(trim_cell(rest.substr(0, length)));
+      rest.remove_prefix(length);
+    }
+    if (!rest.starts_with(header_.separator)) break;
+  }
+  if (!blocks_.at_end() && (rest.empty() || rest == "\r")) return false;
+  line_ += std::ranges::count(unquoted_, '\n');
+  text_ = rest;
+  return true;
+}
+
+bool CsvReader::is_filler(const CsvRow& row) const {
+  const auto is_rule = [](std::string_view cell) { return cell.find_first_not_of("-:=+") == kNowhere; };
+  return std::ranges::all_of(row.cells, is_rule) || std::ranges::equal(row.cells, header_.names);
+}
+
+void CsvReader::fit_to_header(CsvRow& row) const {
+  const size_t width = header_.names.size();
+  while (row.cells.size() > width && row.cells.back().empty()) row.cells.pop_back();
+  if (row.cells.size() > width || row.cells.size() < (row_was_ended_ ? header_.least_cells : width)) {
+    row.fault = fmt::format("the row has {}, and the header has {}", counted(row.cells.size(), "cell"), width);
+  } else if (!is_ascii_ && !std::ranges::all_of(row.cells, is_utf8)) {
+    row.fault = "the row is not valid UTF-8; save the file as UTF-8";
+  }
+  row.cells.resize(width);
+}
+
+}  // namespace flakecast

@@ -1,0 +1,1 @@
+flakecast_plugin(records simdjson::simdjson Threads::Threads)

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <mutex>
+
+#include "flat_rows.hpp"
+
+namespace flakecast::records {
+
+/// Makes records of the rows of one file, whatever its format.
+///
+/// Some rows can be read only at the end: one with an ambiguous date needs the other dates, and one with neither id
+/// nor time needs its place among its like. `add` returns false for those. The caller keeps them, calls
+/// `begin_second_pass`, and adds them again from one thread, in the order of their lines.
+class Assembler {
+ public:
+  Assembler(const Input& input, const Host& host, DateOrder order);
+
+  /// `tests` are those that the row lists, with names from `batch`. Each thread brings a batch of its own, and emits
+  /// it at the end. Throws Error if the row cannot be read.
+  bool add(const Row& row, std::span<const Result> tests, TableBuilder& batch);
+  void begin_second_pass() { dates_.settle(); }
+  /// Emits the records that were gathered from flat rows.
+  void finish() { host_.emit(flat_.finish()); }
+
+ private:
+  /// The record of the last flat row. Most rows repeat its cells, which then need no reading.
+  struct LastRecord {
+    const Columns* columns = nullptr;
+    std::vector<std::pair<size_t, std::string>> cells;
+    uint32_t index = 0;
+    Time time = 0;
+  };
+
+  bool add_flat(const Row& row);
+  bool repeats_last_record(const Row& row) const;
+  void remember_cells(const Row& row);
+  /// Gives a run to a record with neither id nor time: the nth such row of a job or test is in the nth run.
+  void number_run(Record& record, const Try* test, TableBuilder& names);
+
+  const Host& host_;
+  DateReader dates_;
+  std::mutex mutex_;
+  FlatRows flat_;
+  LastRecord last_;
+  std::string file_hash_;
+  std::map<std::string, uint32_t> occurrences_;
+  std::map<std::pair<std::string, uint32_t>, size_t> numbered_runs_;
+};
+
+}  // namespace flakecast::records

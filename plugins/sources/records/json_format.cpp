@@ -1,0 +1,84 @@
+#include <algorithm>
+#include <thread>
+
+#include "formats.hpp"
+#include "json_rows.hpp"
+
+namespace flakecast::records {
+namespace {
+
+/// Threads take turns to read a block of the file, and each parses the block that it read.
+class JsonFile {
+ public:
+  JsonFile(const Input& input, const Host& host, DateOrder order)
+      : host_(host), splitter_(input), assembler_(input, host, order) {}
+
+  void read(unsigned threads) {
+    std::deque<JsonRows> parsers;
+    while (parsers.size() < threads) parsers.emplace_back(assembler_, host_);
+    {
+      std::vector<std::jthread> others;
+      for (unsigned index = 1; index < threads; ++index) others.emplace_back([&, index] { work(parsers[index]); });
+      work(parsers.front());
+    }
+    assembler_.begin_second_pass();
+    for (const auto& [number, object] : waiting_) parsers.front().add({object.line, object.text, number});
+    parsers.front().emit_batch();
+    assembler_.finish();
+    if (failure_) std::rethrow_exception(failure_);
+  }
+
+ private:
+  struct WaitingObject {
+    uint64_t line;
+    simdjson::padded_string text;
+  };
+
+  void work(JsonRows& parser) try {
+    for (JsonBlock block; next(block);) {
+      for (const JsonText& object : block.objects) {
+        if (parser.add(object)) continue;
+        const std::scoped_lock lock(mutex_);
+        waiting_.emplace(object.number, WaitingObject{object.line, object.text});
+      }
+    }
+    parser.emit_batch();
+  } catch (...) {
+    const std::scoped_lock lock(mutex_);
+    failure_ = std::current_exception();
+  }
+
+  bool next(JsonBlock& block) {
+    const std::scoped_lock lock(mutex_);
+    try {
+      return !failure_ && !host_.cancelled() && splitter_.next(block);
+    } catch (const Error&) {
+      failure_ = std::current_exception();
+      return false;
+    }
+  }
+
+  const Host& host_;
+  JsonSplitter splitter_;
+  Assembler assembler_;
+  std::mutex mutex_;
+  std::map<uint64_t, WaitingObject> waiting_;
+  std::exception_ptr failure_;
+};
+
+}  // namespace
+
+bool is_json_of_records(std::string_view head) {
+  return std::ranges::any_of(sample_json_keys(head), [](const std::vector<std::string>& keys) {
+    return Columns(std::vector<std::string_view>(keys.begin(), keys.end())).describe_records();
+  });
+}
+
+void read_json(const Input& input, const Host& host, DateOrder order) {
+  // Beyond a few threads, reading the file is what takes the time.
+  constexpr unsigned kMostThreads = 8;
+  const bool is_long = input.head().size() >= (64 << 10);
+  JsonFile(input, host, order).read(is_long ? std::clamp(std::thread::hardware_concurrency(), 1U, kMostThreads) : 1);
+}
+
+}  // namespace flakecast::records
