@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "config/yaml_node.hpp"
 #include "model/clues.hpp"
 
 namespace flakecast {
@@ -23,6 +24,12 @@ class RuleBook {
 
   /// What the `alerts` rules find, each with its rule's id.
   std::vector<std::pair<std::string, Finding>> alerts(const History& history) const;
+
+  /// The id of every rule, even one that is switched off.
+  std::vector<std::string_view> ids() const;
+
+  /// The entries of the `tests` sections that came from `paths[first_path]` onwards, not yet checked.
+  std::vector<YamlNode> tests(size_t first_path = 0) const;
 
  private:
   struct Rules;

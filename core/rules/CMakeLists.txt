@@ -1,0 +1,1 @@
+flakecast_stage(rules flakecast_config flakecast_model PRIVATE PkgConfig::re2)

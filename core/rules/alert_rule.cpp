@@ -1,0 +1,158 @@
+#include "rules/alert_rule.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <flakecast/text.hpp>
+#include <flakecast/time.hpp>
+
+namespace flakecast {
+namespace {
+
+constexpr auto kFigureNames = std::to_array<std::string_view>({"count", "total", "rate", "streak", "window"});
+
+std::string read_kind(const RuleText& rule) {
+  if (const auto node = rule.body.find("kind")) {
+    const std::string& kind = node->text();
+    if (!kind.empty() && kind.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") == std::string::npos) {
+      return kind;
+    }
+    throw node->error(R"("kind" must be lower-case words joined by _)");
+  }
+  std::string kind = to_lower(rule.id);
+  std::ranges::replace_if(kind, [](char c) { return c == '-' || c == '.'; }, '_');
+  return kind;
+}
+
+}  // namespace
+
+AlertRule::AlertRule(const RuleText& rule)
+    : id_(rule.id),
+      kind_(read_kind(rule)),
+      selector_(rule, RuleKind::alert),
+      threshold_(rule.body, selector_),
+      title_(rule.body.at("title"), selector_, kFigureNames) {
+  if (const auto node = rule.body.find("among")) among_.emplace(*node, RuleKind::alert);
+  if (const auto node = rule.body.find("group_by")) read_group_by(*node);
+  if (const auto node = rule.body.find("advice")) advice_ = Sentence(*node, selector_, kFigureNames);
+  if (const auto node = rule.body.find("severity")) {
+    severity_ = static_cast<Severity>(node->one_of(kSeverityNames, "severity"));
+  }
+}
+
+void AlertRule::read_group_by(const YamlNode& list) {
+  for (const YamlNode& name : list.items()) {
+    const Variable& variable = group_by_.emplace_back(selector_.variable(name.text(), name));
+    if (threshold_.needs_misses() && (!variable.field || variable.field->scope != RuleField::Scope::record)) {
+      throw name.error(R"(a rate or a streak cannot be grouped by "{}", which only matches have)", variable.name);
+    }
+  }
+}
+
+std::optional<AlertRule::GroupKey> AlertRule::group_of(const Match& match) const {
+  GroupKey key;
+  for (const Variable& variable : group_by_) key.push_back(variable.value(match));
+  // Records that all lack a runner do not share one.
+  if (!key.empty() && std::ranges::all_of(key, &std::string::empty)) return std::nullopt;
+  return key;
+}
+
+bool AlertRule::is_miss(const Candidate& candidate) const {
+  if (!is_decided(candidate.record())) return false;
+  if (!selector_.when().reads(RuleField::Scope::sequence)) return true;
+  const History& history = *candidate.history;
+  return history.records_of(history.sequence_of(candidate.id)).back() == candidate.id;
+}
+
+AlertRule::Groups AlertRule::observe(const History& history, Matcher& matcher) const {
+  Groups groups;
+  const auto observation_for = [&](const Match& match) -> Observation* {
+    const std::optional<GroupKey> key = group_of(match);
+    if (!key) return nullptr;
+    std::vector<Observation>& group = groups[*key];
+    const RecordId id = match.candidate.id;
+    if (group.empty() || group.back().id != id) group.push_back({id, time_of(history.record(id))});
+    return &group.back();
+  };
+  for (RecordId id = 0; id < history.records().size(); ++id) {
+    const Candidate candidate{history, &history, id};
+    if (Captures unused; among_ && !among_->holds(candidate, matcher, unused)) continue;
+    std::vector<Match> matches = selector_.matches(candidate, matcher);
+    if (matches.empty() && is_miss(candidate)) observation_for({candidate});
+    for (Match& match : matches) {
+      if (Observation* observation = observation_for(match)) observation->matches.push_back(std::move(match));
+    }
+  }
+  return groups;
+}
+
+Subject AlertRule::subject_of(const GroupKey& key) const {
+  // The built-in kinds hold these in lists, and one route should fit both.
+  static const std::set<std::string_view> plural{"repo", "pool", "runner", "component", "platform"};
+  Subject subject;
+  for (size_t i = 0; i < key.size(); ++i) {
+    if (key[i].empty()) continue;
+    const std::string name = group_by_[i].name.substr(group_by_[i].name.find('.') + 1);
+    if (plural.contains(name)) {
+      subject[name + "s"] = std::vector{key[i]};
+    } else {
+      subject[name] = key[i];
+    }
+  }
+  return subject;
+}
+
+std::vector<RecordId> AlertRule::evidence_for(const Observation& observation, const History& history) const {
+  std::vector<RecordId> reds;
+  if (selector_.when().reads(RuleField::Scope::sequence)) {
+    std::ranges::copy_if(history.records_of(history.sequence_of(observation.id)), std::back_inserter(reds),
+                         [&](RecordId id) { return is_red(history.record(id)); });
+  }
+  if (reds.empty()) reds.push_back(observation.id);
+  return reds;
+}
+
+Finding AlertRule::describe(const GroupKey& key, std::span<const Observation> episode, const History& history) const {
+  Finding finding{.kind = kind_,
+                  .key = fmt::format("{}\n{}", id_, fmt::join(key, "\n")),
+                  .severity = severity_,
+                  .subject = subject_of(key)};
+  std::vector<Match> matches;
+  size_t count = 0;
+  size_t streak = 0;
+  size_t longest = 0;
+  for (const Observation& observation : episode) {
+    streak = observation.matches.empty() ? 0 : streak + 1;
+    if (streak == 0) continue;
+    ++count;
+    longest = std::max(longest, streak);
+    std::ranges::copy(observation.matches, std::back_inserter(matches));
+    std::ranges::copy(evidence_for(observation, history), std::back_inserter(finding.records));
+  }
+  const double rate = static_cast<double>(count) / episode.size();
+  const Captures figures{{"count", with_commas(count)},
+                         {"total", with_commas(episode.size())},
+                         {"rate", percent(rate)},
+                         {"streak", with_commas(longest)},
+                         {"window", format_duration(threshold_.window)}};
+  finding.title = title_.fill(matches, figures);
+  finding.advice = advice_.fill(matches, figures);
+  finding.details = {fmt::format("The rule {} matched {}.", id_, counted(count, "time"))};
+  finding.figures = {{"count", count}, {"total", episode.size()}, {"rate", rate}, {"streak", longest}};
+  return finding;
+}
+
+std::vector<Finding> AlertRule::findings(const History& history, Matcher& matcher) const {
+  std::vector<Finding> found;
+  for (const auto& [key, group] : observe(history, matcher)) {
+    for (const auto [first, last] : threshold_.episodes(group)) {
+      Finding& finding = found.emplace_back(describe(key, std::span(group).subspan(first, last - first + 1), history));
+      const Time time = group[last].time;
+      const bool streak_ended = threshold_.streak && last + 1 < group.size() && group[last + 1].matches.empty();
+      finding.resolved = streak_ended || (time && history.now() - time > threshold_.window);
+    }
+  }
+  return found;
+}
+
+}  // namespace flakecast

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <flakecast/finding.hpp>
+
+#include "rules/sentence.hpp"
+#include "rules/threshold.hpp"
+
+namespace flakecast {
+
+/// Makes findings from many records, or from retry sequences.
+class AlertRule {
+ public:
+  static constexpr auto kKeys =
+      std::to_array<std::string_view>({"id", "enabled", "when", "except", "among", "group_by", "window", "at_least",
+                                       "severity", "kind", "title", "advice"});
+
+  explicit AlertRule(const RuleText& rule);
+
+  const std::string& id() const { return id_; }
+  std::vector<Finding> findings(const History& history, Matcher& matcher) const;
+
+ private:
+  using GroupKey = std::vector<std::string>;
+  using Groups = std::map<GroupKey, std::vector<Observation>>;
+
+  void read_group_by(const YamlNode& list);
+  Groups observe(const History& history, Matcher& matcher) const;
+  bool is_miss(const Candidate& candidate) const;
+  std::optional<GroupKey> group_of(const Match& match) const;
+  Subject subject_of(const GroupKey& key) const;
+  std::vector<RecordId> evidence_for(const Observation& observation, const History& history) const;
+  Finding describe(const GroupKey& key, std::span<const Observation> episode, const History& history) const;
+
+  std::string id_;
+  std::string kind_;
+  Selector selector_;
+  Threshold threshold_;
+  std::optional<Condition> among_;
+  std::vector<Variable> group_by_;
+  Severity severity_ = Severity::warning;
+  Sentence title_;
+  Sentence advice_;
+};
+
+}  // namespace flakecast

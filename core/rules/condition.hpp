@@ -1,0 +1,62 @@
+#pragma once
+
+#include <set>
+#include <unordered_map>
+
+#include "rules/fields.hpp"
+#include "rules/pattern.hpp"
+
+namespace flakecast {
+
+/// Matches patterns against the texts of one table, each pair only once.
+class Matcher {
+ public:
+  explicit Matcher(const LinePrefixes& prefixes) : prefixes_(prefixes) {}
+
+  /// Prose is matched line by line, and the first line that matches gives the captures.
+  const std::optional<Captures>& match(const Pattern& pattern, const Table& table, Name name, bool prose);
+
+ private:
+  const LinePrefixes& prefixes_;
+  std::unordered_map<const Pattern*, std::unordered_map<Name, std::optional<Captures>>> known_;
+};
+
+/// The section of a rule file, which decides the fields that a rule may read.
+enum class RuleKind { classify, alert };
+
+/// A compiled `when`, `except` or `among`.
+class Condition {
+ public:
+  /// Throws Error, with the place and the nearest valid word.
+  Condition(const YamlNode& node, RuleKind kind);
+
+  /// If it holds, adds what its named groups matched to `captures`.
+  bool holds(const Candidate& candidate, Matcher& matcher, Captures& captures) const {
+    return check_(candidate, matcher, captures);
+  }
+
+  bool reads(RuleField::Scope scope) const { return scopes_.contains(scope); }
+  /// True if it asks about a test's tries, and so about tests that passed in the end too.
+  bool reads_test_tries() const { return reads_test_tries_; }
+  const std::set<std::string>& capture_names() const { return capture_names_; }
+
+  using Check = std::function<bool(const Candidate&, Matcher&, Captures&)>;
+
+ private:
+  Check compile(const YamlNode& map);
+  std::vector<Check> compile_each(const YamlNode& list);
+  Check compile_entry(const YamlNode& key, const YamlNode& value);
+  Check compile_field(const RuleField& field, const YamlNode& value);
+  RuleField use_field(const YamlNode& key);
+
+  RuleKind kind_;
+  std::set<RuleField::Scope> scopes_;
+  bool reads_test_tries_ = false;
+  std::set<std::string> capture_names_;
+  Check check_;
+};
+
+/// Throws Error at `place` if rules of this kind cannot read the field.
+void require_readable(const RuleField& field, RuleKind kind, const YamlNode& place);
+
+}  // namespace flakecast

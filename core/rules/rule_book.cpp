@@ -1,0 +1,82 @@
+#include "rules/rule_book.hpp"
+
+#include <algorithm>
+
+#include "rules/alert_rule.hpp"
+#include "rules/classify_rule.hpp"
+#include "rules/rule_files.hpp"
+
+namespace flakecast {
+namespace {
+
+/// A rule that is switched off is checked all the same, so that it still works when it is switched on.
+template <class Rule>
+std::vector<Rule> compile_enabled(const std::vector<RuleText>& texts) {
+  std::vector<Rule> rules;
+  for (const RuleText& text : texts) {
+    Rule rule(text);
+    if (const auto enabled = text.body.find("enabled"); !enabled || enabled->flag()) rules.push_back(std::move(rule));
+  }
+  return rules;
+}
+
+std::vector<Pattern> compile_patterns(const std::vector<YamlNode>& nodes) {
+  std::vector<Pattern> patterns;
+  patterns.reserve(nodes.size());
+  for (const YamlNode& node : nodes) patterns.emplace_back(node, Pattern::Reach::anywhere);
+  return patterns;
+}
+
+}  // namespace
+
+struct RuleBook::Rules {
+  RuleFiles files;
+  std::vector<ClassifyRule> classify = compile_enabled<ClassifyRule>(files.classify);
+  std::vector<AlertRule> alerts = compile_enabled<AlertRule>(files.alerts);
+  std::vector<Pattern> generic = compile_patterns(files.generic);
+  LinePrefixes prefixes{compile_patterns(files.prefixes)};
+};
+
+RuleBook::RuleBook(const std::vector<std::filesystem::path>& paths) : rules_(new Rules{RuleFiles(paths)}) {}
+
+Clues RuleBook::classify(const Table& table) const {
+  Clues clues;
+  Matcher matcher(rules_->prefixes);
+  for (RecordId id = 0; id < table.records().size(); ++id) {
+    if (!is_red(table.record(id))) continue;
+    for (const ClassifyRule& rule : rules_->classify) rule.add_clues(table, id, matcher, clues);
+  }
+  return clues;
+}
+
+bool RuleBook::is_generic(std::string_view line) const {
+  return std::ranges::any_of(rules_->generic,
+                             [&](const Pattern& pattern) { return rules_->prefixes.match(pattern, line).has_value(); });
+}
+
+std::vector<std::pair<std::string, Finding>> RuleBook::alerts(const History& history) const {
+  std::vector<std::pair<std::string, Finding>> found;
+  Matcher matcher(rules_->prefixes);
+  for (const AlertRule& rule : rules_->alerts) {
+    for (Finding& finding : rule.findings(history, matcher)) found.emplace_back(rule.id(), std::move(finding));
+  }
+  return found;
+}
+
+std::vector<std::string_view> RuleBook::ids() const {
+  std::vector<std::string_view> ids;
+  for (const auto* section : {&rules_->files.classify, &rules_->files.alerts}) {
+    for (const RuleText& rule : *section) ids.emplace_back(rule.id);
+  }
+  return ids;
+}
+
+std::vector<YamlNode> RuleBook::tests(size_t first_path) const {
+  std::vector<YamlNode> tests;
+  for (size_t path = first_path; path < rules_->files.tests.size(); ++path) {
+    std::ranges::copy(rules_->files.tests[path], std::back_inserter(tests));
+  }
+  return tests;
+}
+
+}  // namespace flakecast

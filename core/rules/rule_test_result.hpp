@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace flakecast {
+
+struct RuleTestResult {
+  std::string place;                  ///< "file:line:column"
+  std::string name;                   ///< may be empty
+  std::vector<std::string> failures;  ///< empty if it passed
+};
+
+}  // namespace flakecast
