@@ -1,0 +1,40 @@
+#include "cli/command.hpp"
+
+#include <CLI/CLI.hpp>
+
+namespace flakecast {
+
+CLI::App& CommandLine::add(CLI::App& parent, const std::string& name, const std::string& summary, Action action) {
+  CLI::App& command = *parent.add_subcommand(name, summary);
+  command.callback([this, action = std::move(action)] { chosen = action; });
+  command.add_option("--config", arguments.config, "The config; with no INPUT, ./flakecast.yaml")->type_name("FILE");
+  command.add_option("--rules", arguments.rules, "A file or folder of rules, on top of the shipped ones")
+      ->type_name("PATH")
+      ->allow_extra_args(false);
+  command.add_option("--plugin-dir", arguments.plugin_dirs, "A further folder of plugins")
+      ->type_name("DIR")
+      ->allow_extra_args(false);
+  const auto set_format = [this](const std::string& word) {
+    arguments.format = word == "json" ? Format::json : word == "markdown" ? Format::markdown : Format::text;
+  };
+  command.add_option_function<std::string>("--format", set_format, "text (the default), json or markdown")
+      ->type_name("FORMAT")
+      ->check(CLI::IsMember({"text", "json", "markdown"}).description(""));
+  command.add_flag("-v,--verbose", arguments.verbose, "Also log what plugins say for debugging");
+  return command;
+}
+
+CLI::App& CommandLine::add_reader(CLI::App& parent, const std::string& name, const std::string& summary,
+                                  Action action) {
+  CLI::App& command = add(parent, name, summary, std::move(action));
+  command.parse_complete_callback([this] { arguments.reads_history = true; });
+  command.add_option("INPUT", arguments.inputs, "A file, a folder, or - for standard input")->type_name("");
+  command
+      .add_option("--since", arguments.since, "Leave out what finished before this time, or longer ago than 14d, say")
+      ->type_name("WHEN");
+  command.add_option("--now", arguments.now, "Judge as of this time; by default, that of the newest record")
+      ->type_name("TIME");
+  return command;
+}
+
+}  // namespace flakecast

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace CLI {
+class App;
+}
+
+namespace flakecast {
+
+class Invocation;
+
+enum class ExitStatus {
+  done = 0,
+  refused = 1,  ///< a finding reached --fail-on, or a rule's test failed
+  failed = 2,   ///< nothing could be done
+  partial = 3,  ///< an input or a plugin failed, and the rest worked
+};
+
+enum class Format { text, json, markdown };
+
+/// The options that commands share, as they were typed.
+struct Arguments {
+  std::vector<std::string> inputs;
+  bool reads_history = false;
+  std::string config;
+  std::vector<std::string> rules;
+  std::vector<std::string> plugin_dirs;
+  std::string since;
+  std::string now;
+  Format format = Format::text;
+  bool verbose = false;
+};
+
+/// Where commands declare themselves. Parsing fills in `arguments` and `chosen`.
+class CommandLine {
+ public:
+  using Action = std::function<ExitStatus(Invocation&)>;
+
+  /// Adds a command with the shared options. The caller adds its own to the result.
+  CLI::App& add(CLI::App& parent, const std::string& name, const std::string& summary, Action action);
+  /// The same for a command that reads history, and so takes inputs and a stretch of time.
+  CLI::App& add_reader(CLI::App& parent, const std::string& name, const std::string& summary, Action action);
+
+  Arguments arguments;
+  Action chosen;
+};
+
+// A file each.
+void add_scan_command(CLI::App& program, CommandLine& line);
+void add_verdicts_command(CLI::App& program, CommandLine& line);
+void add_export_command(CLI::App& program, CommandLine& line);
+void add_plugins_commands(CLI::App& program, CommandLine& line);
+void add_rules_commands(CLI::App& program, CommandLine& line);
+
+}  // namespace flakecast

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <iosfwd>
+#include <optional>
+
+#include "cli/command.hpp"
+#include "cli/progress_line.hpp"
+#include "engine/engine.hpp"
+
+namespace flakecast {
+
+/// One run of one command: its engine, its output, and how it ends.
+class Invocation {
+ public:
+  explicit Invocation(const Arguments& arguments) : arguments_(arguments) {}
+
+  /// Runs the command, logs whatever went wrong, and works out the exit status.
+  ExitStatus run(const CommandLine::Action& action);
+
+  Engine& engine() { return *engine_; }
+  Format format() const { return arguments_.format; }
+
+  /// Standard output. Asking for it ends the progress line.
+  std::ostream& out();
+
+  /// Says that the output lists the problems and notes, so that a terminal need not show them twice.
+  void diagnostics_are_in_output() { diagnostics_in_output_ = true; }
+
+ private:
+  void log_diagnostics();
+
+  const Arguments& arguments_;
+  ProgressLine progress_;
+  std::optional<Engine> engine_;
+  bool diagnostics_in_output_ = false;
+};
+
+}  // namespace flakecast

@@ -1,0 +1,77 @@
+#include <spdlog/sinks/stdout_color_sinks.h>
+#include <spdlog/spdlog.h>
+#include <unistd.h>
+
+#include <CLI/CLI.hpp>
+#include <flakecast/text.hpp>
+#include <iostream>
+
+#include "cli/invocation.hpp"
+#include "cli/terminal.hpp"
+
+namespace flakecast {
+namespace {
+
+void log_to_standard_error() {
+  const auto colour = wants_colour(STDERR_FILENO) ? spdlog::color_mode::always : spdlog::color_mode::never;
+  spdlog::set_default_logger(spdlog::stderr_color_mt("flakecast", colour));
+  spdlog::set_pattern("%n: %^%l%$: %v");
+}
+
+/// CLI11 says only that a command is required when one is mistyped.
+std::string usage_mistake(CLI::App& program, const CLI::ParseError& error) {
+  CLI::App* reached = &program;
+  std::string path = program.get_name();
+  while (!reached->get_subcommands().empty()) {
+    reached = reached->get_subcommands().front();
+    path.append(" ").append(reached->get_name());
+  }
+  std::vector<std::string_view> commands;
+  for (const CLI::App* command : reached->get_subcommands({})) commands.emplace_back(command->get_name());
+  const std::vector<std::string> unread = reached->remaining();
+  std::string mistake = error.what();
+  if (!commands.empty() && !unread.empty() && !unread.front().starts_with('-')) {
+    mistake = fmt::format(R"(unknown command "{}"; the nearest is "{}")", unread.front(),
+                          nearest_word(unread.front(), commands));
+  }
+  return fmt::format("{} (see {} --help)", mistake, path);
+}
+
+ExitStatus run_program(int argc, char** argv) {
+  std::ios::sync_with_stdio(false);
+  log_to_standard_error();
+
+  CLI::App program("Says why CI jobs are red, and whether a re-run will fix them.", "flakecast");
+  program.set_version_flag("--version", "flakecast " FLAKECAST_VERSION);
+  program.require_subcommand(1);
+  CommandLine line;
+  add_scan_command(program, line);
+  add_verdicts_command(program, line);
+  add_export_command(program, line);
+
+  if (argc == 1) {
+    std::cerr << program.help();
+    return ExitStatus::failed;
+  }
+  try {
+    program.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    program.exit(request);
+    return ExitStatus::done;
+  } catch (const CLI::ParseError& error) {
+    spdlog::error("{}", printable(usage_mistake(program, error)));
+    return ExitStatus::failed;
+  }
+  if (line.arguments.verbose) spdlog::set_level(spdlog::level::debug);
+  return Invocation(line.arguments).run(line.chosen);
+}
+
+}  // namespace
+}  // namespace flakecast
+
+int main(int argc, char** argv) try {
+  return static_cast<int>(flakecast::run_program(argc, argv));
+} catch (const std::exception& error) {
+  std::cerr << "flakecast: error: " << flakecast::printable(error.what()) << '\n';
+  return static_cast<int>(flakecast::ExitStatus::failed);
+}

@@ -1,0 +1,40 @@
+#include <CLI/CLI.hpp>
+#include <algorithm>
+
+#include "cli/invocation.hpp"
+#include "report/json.hpp"
+
+namespace flakecast {
+namespace {
+
+struct ScanArguments {
+  std::string fail_on;
+  bool all = false;
+};
+
+ExitStatus run_scan(Invocation& call, const ScanArguments& own) {
+  Engine& engine = call.engine();
+  const Analysis analysis = engine.scan(engine.load());
+  const ScanResult result{analysis.history(), analysis.findings, engine.diagnostics()};
+  write_scan_json(call.out(), result);
+  call.diagnostics_are_in_output();
+
+  const std::optional<Severity> limit = parse_severity(own.fail_on);
+  const auto reaches_limit = [&](const Finding& finding) { return !finding.resolved && finding.severity >= *limit; };
+  return limit && std::ranges::any_of(analysis.findings, reaches_limit) ? ExitStatus::refused : ExitStatus::done;
+}
+
+}  // namespace
+
+void add_scan_command(CLI::App& program, CommandLine& line) {
+  const auto own = std::make_shared<ScanArguments>();
+  CLI::App& command = line.add_reader(program, "scan", "Find the causes of red jobs",
+                                      [own](Invocation& call) { return run_scan(call, *own); });
+  command
+      .add_option("--fail-on", own->fail_on, "Exit with 1 if an open finding is this grave: info, warning or critical")
+      ->type_name("SEVERITY")
+      ->check(CLI::IsMember(std::vector<std::string>(kSeverityNames.begin(), kSeverityNames.end())).description(""));
+  command.add_flag("--all", own->all, "Show every finding in full");
+}
+
+}  // namespace flakecast

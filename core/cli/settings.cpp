@@ -1,0 +1,45 @@
+#include "cli/settings.hpp"
+
+#include <algorithm>
+#include <ctime>
+#include <flakecast/error.hpp>
+#include <flakecast/time.hpp>
+
+namespace flakecast {
+namespace {
+
+constexpr const char* kDefaultConfig = "flakecast.yaml";
+
+Config config_from(const Arguments& arguments) {
+  if (!arguments.config.empty()) return load_config(arguments.config);
+  return arguments.inputs.empty() && std::filesystem::exists(kDefaultConfig) ? load_config(kDefaultConfig) : Config();
+}
+
+Time time_option(std::string_view option, const std::string& text) try {
+  return parse_time(text);
+} catch (const Error& error) {
+  throw Error("{}: {}", option, error.what());
+}
+
+}  // namespace
+
+Settings settings_from(const Arguments& arguments) {
+  Settings settings{config_from(arguments), arguments.inputs, time_option("--now", arguments.now)};
+  Config& config = settings.config;
+  if (arguments.reads_history && arguments.inputs.empty() && config.sources.empty()) {
+    throw Error("there is nothing to read: name a file or a folder, or list sources in {}",
+                arguments.config.empty() ? kDefaultConfig : arguments.config);
+  }
+  config.rules.insert(config.rules.end(), arguments.rules.begin(), arguments.rules.end());
+  config.plugin_dirs.insert(config.plugin_dirs.end(), arguments.plugin_dirs.begin(), arguments.plugin_dirs.end());
+
+  if (const auto ago = parse_duration(arguments.since)) {
+    settings.since = std::max<Time>(0, (settings.now ? settings.now : std::time(nullptr)) - *ago);
+  } else {
+    settings.since = time_option("--since", arguments.since);
+  }
+  if (settings.now && settings.since > settings.now) throw Error("--since is later than --now");
+  return settings;
+}
+
+}  // namespace flakecast

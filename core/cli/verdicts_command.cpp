@@ -1,0 +1,33 @@
+#include <CLI/CLI.hpp>
+
+#include "cli/invocation.hpp"
+#include "report/json.hpp"
+
+namespace flakecast {
+namespace {
+
+struct VerdictsArguments {
+  bool blind = false;
+  std::string run_id;
+};
+
+ExitStatus run_verdicts(Invocation& call, const VerdictsArguments& own) {
+  Engine& engine = call.engine();
+  const Analysis analysis = own.blind ? engine.judge(engine.load(), Vantage::blind) : engine.scan(engine.load());
+  const History history = analysis.history();
+  const std::vector<VerdictLine> lines = select_verdicts(history, analysis.findings, own.run_id);
+  write_verdicts_json(call.out(), history, lines);
+  return ExitStatus::done;
+}
+
+}  // namespace
+
+void add_verdicts_command(CLI::App& program, CommandLine& line) {
+  const auto own = std::make_shared<VerdictsArguments>();
+  CLI::App& command = line.add_reader(program, "verdicts", "Say why each red job is red",
+                                      [own](Invocation& call) { return run_verdicts(call, *own); });
+  command.add_flag("--blind", own->blind, "Judge each job only by what was known when it finished");
+  command.add_option("--run", own->run_id, "Show only this run")->type_name("ID");
+}
+
+}  // namespace flakecast

@@ -1,0 +1,23 @@
+// The output for programs. Members may be added, but none is renamed or removed. What is unknown is left out.
+#pragma once
+
+#include <iosfwd>
+
+#include "host/catalog.hpp"
+#include "report/results.hpp"
+#include "rules/rule_test_result.hpp"
+
+namespace flakecast {
+
+/// One object.
+void write_scan_json(std::ostream& out, const ScanResult& scan);
+/// One line a verdict.
+void write_verdicts_json(std::ostream& out, const History& history, std::span<const VerdictLine> lines);
+/// One array.
+void write_plugins_json(std::ostream& out, std::span<const PluginEntry> plugins);
+/// One object.
+void write_rule_tests_json(std::ostream& out, std::span<const RuleTestResult> results);
+/// One line a record, in the form that the `records` source reads.
+void write_records_json(std::ostream& out, const Table& table);
+
+}  // namespace flakecast

@@ -1,0 +1,38 @@
+// What the commands report, whatever the format.
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "model/diagnostics.hpp"
+#include "model/reported_finding.hpp"
+
+namespace flakecast {
+
+struct ScanResult {
+  History history;
+  std::span<const ReportedFinding> findings;  ///< ranked
+  const Diagnostics& diagnostics;
+};
+
+struct Totals {
+  uint64_t runs = 0;
+  uint64_t jobs = 0;  ///< records
+  uint64_t tests = 0;
+  uint64_t test_results = 0;                            ///< every try
+  std::array<uint64_t, kCauseNames.size()> verdicts{};  ///< by cause
+};
+
+Totals count_totals(const History& history);
+
+/// A verdict, and the gravest finding that lists its red, or null.
+struct VerdictLine {
+  const Verdict* verdict;
+  const ReportedFinding* finding;
+};
+
+/// The verdicts of one run, or of all if `run_id` is empty. Throws Error if there is no such run.
+std::vector<VerdictLine> select_verdicts(const History& history, std::span<const ReportedFinding> findings,
+                                         std::string_view run_id);
+
+}  // namespace flakecast
