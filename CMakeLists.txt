@@ -20,6 +20,8 @@ option(FLAKECAST_WERROR "Treat compiler warnings as errors" OFF)
 add_compile_options(-Wall -Wextra $<$<BOOL:${FLAKECAST_WERROR}>:-Werror>)
 # In a unity build GCC takes each .cpp file for a header, and warns of its file-local types.
 add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+# GCC 12 finds overlapping copies inside std::string where there are none.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>)
 
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
