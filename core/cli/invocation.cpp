@@ -27,6 +27,7 @@ void log_some(spdlog::level::level_enum level, const std::vector<Problem>& probl
 ExitStatus Invocation::run(const CommandLine::Action& action) try {
   Settings settings = settings_from(arguments_);
   settings.progress = [this](std::string_view activity) { progress_.update(activity); };
+  has_own_rules_ = !settings.config.rules.empty();
   engine_.emplace(std::move(settings));
   const ExitStatus status = action(*this);
   if (!out().flush()) throw Error("the output cannot be written: {}", std::strerror(errno));
@@ -42,6 +43,13 @@ ExitStatus Invocation::run(const CommandLine::Action& action) try {
 std::ostream& Invocation::out() {
   progress_.finish();
   return std::cout;
+}
+
+std::unique_ptr<Page> Invocation::page() {
+  constexpr size_t kLongestReadableLine = 120;
+  if (format() == Format::markdown) return markdown_page(out());
+  return terminal_page(out(),
+                       {std::min(terminal_width(STDOUT_FILENO), kLongestReadableLine), wants_colour(STDOUT_FILENO)});
 }
 
 void Invocation::log_diagnostics() {

@@ -6,6 +6,7 @@
 #include "cli/command.hpp"
 #include "cli/progress_line.hpp"
 #include "engine/engine.hpp"
+#include "report/page.hpp"
 
 namespace flakecast {
 
@@ -18,10 +19,15 @@ class Invocation {
   ExitStatus run(const CommandLine::Action& action);
 
   Engine& engine() { return *engine_; }
+  /// True if the config or the command line adds rules to the shipped ones.
+  bool has_own_rules() const { return has_own_rules_; }
   Format format() const { return arguments_.format; }
 
   /// Standard output. Asking for it ends the progress line.
   std::ostream& out();
+
+  /// Standard output as text or Markdown, whichever was asked for.
+  std::unique_ptr<Page> page();
 
   /// Says that the output lists the problems and notes, so that a terminal need not show them twice.
   void diagnostics_are_in_output() { diagnostics_in_output_ = true; }
@@ -32,6 +38,7 @@ class Invocation {
   const Arguments& arguments_;
   ProgressLine progress_;
   std::optional<Engine> engine_;
+  bool has_own_rules_ = false;
   bool diagnostics_in_output_ = false;
 };
 

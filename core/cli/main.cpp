@@ -48,6 +48,8 @@ ExitStatus run_program(int argc, char** argv) {
   add_scan_command(program, line);
   add_verdicts_command(program, line);
   add_export_command(program, line);
+  add_plugins_commands(program, line);
+  add_rules_commands(program, line);
 
   if (argc == 1) {
     std::cerr << program.help();

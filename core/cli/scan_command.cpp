@@ -3,6 +3,7 @@
 
 #include "cli/invocation.hpp"
 #include "report/json.hpp"
+#include "report/pages.hpp"
 
 namespace flakecast {
 namespace {
@@ -16,7 +17,11 @@ ExitStatus run_scan(Invocation& call, const ScanArguments& own) {
   Engine& engine = call.engine();
   const Analysis analysis = engine.scan(engine.load());
   const ScanResult result{analysis.history(), analysis.findings, engine.diagnostics()};
-  write_scan_json(call.out(), result);
+  if (call.format() == Format::json) {
+    write_scan_json(call.out(), result);
+  } else {
+    write_scan(*call.page(), result, own.all);
+  }
   call.diagnostics_are_in_output();
 
   const std::optional<Severity> limit = parse_severity(own.fail_on);

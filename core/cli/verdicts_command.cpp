@@ -2,6 +2,7 @@
 
 #include "cli/invocation.hpp"
 #include "report/json.hpp"
+#include "report/pages.hpp"
 
 namespace flakecast {
 namespace {
@@ -16,7 +17,11 @@ ExitStatus run_verdicts(Invocation& call, const VerdictsArguments& own) {
   const Analysis analysis = own.blind ? engine.judge(engine.load(), Vantage::blind) : engine.scan(engine.load());
   const History history = analysis.history();
   const std::vector<VerdictLine> lines = select_verdicts(history, analysis.findings, own.run_id);
-  write_verdicts_json(call.out(), history, lines);
+  if (call.format() == Format::json) {
+    write_verdicts_json(call.out(), history, lines);
+  } else {
+    write_verdicts(*call.page(), history, lines);
+  }
   return ExitStatus::done;
 }
 
