@@ -1,0 +1,47 @@
+// Detectors that misbehave on request, or tell what the host shows them.
+#include <flakecast/plugin.hpp>
+
+namespace {
+
+using namespace flakecast;
+
+class Faulty : public Detector {
+ public:
+  static PluginInfo info() {
+    return {"faulty", "Fails in the way that it is told to", {{"fault", OptionType::text, "none", "What to do wrong"}}};
+  }
+
+  explicit Faulty(const Options& options) : fault_(options.text("fault")) {
+    if (fault_ == "throw_at_start") throw Error("cannot start");
+  }
+
+  void clues(const Table& /*past*/, RecordId /*red*/, const Host& host) override {
+    if (fault_ == "negative_weight") host.emit(Clue{cause::infra, -1});
+  }
+
+  void detect(const History& history, const Host& host) override {
+    if (fault_ == "throw") throw std::out_of_range("lost \x1b[31mcount");
+    if (fault_ == "throw_number") throw 7;
+    if (fault_ == "no_title") host.emit(Finding{.kind = "fault", .records = {0}});
+    if (fault_ == "no_such_record") {
+      host.emit(Finding{.kind = "fault", .title = "Fault", .records = {history.records().size()}});
+    }
+  }
+
+ private:
+  std::string fault_;
+};
+
+class Witness : public Detector {
+ public:
+  static PluginInfo info() { return {"witness", "Says how many records it sees from each red of the job `watched`"}; }
+
+  void clues(const Table& past, RecordId red, const Host& host) override {
+    if (past.text(past.record(red).job) != "watched") return;
+    host.emit(Clue{cause::upload, 1e6, fmt::format("it saw {} records", past.records().size())});
+  }
+};
+
+}  // namespace
+
+FLAKECAST_PLUGINS(Faulty, Witness)
