@@ -4,6 +4,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <flakecast/error.hpp>
 #include <flakecast/text.hpp>
 
 namespace flakecast::pages {
@@ -95,6 +96,8 @@ Record record_of(const Run& run, TableBuilder& batch) {
 }  // namespace
 
 Job& Run::job(std::string_view name, std::string_view job_id) {
+  constexpr size_t kMostMentions = 10'000;
+  if (++mentions > kMostMentions) throw Error("a run has more than {} annotations, which is the limit", kMostMentions);
   const auto found = std::ranges::find_if(
       jobs, [&](const Job& known) { return job_id.empty() ? known.name == name : known.id == job_id; });
   return found != jobs.end() ? *found : jobs.emplace_back(Job{std::string(name), std::string(job_id)});

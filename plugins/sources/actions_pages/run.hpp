@@ -30,8 +30,9 @@ struct Run {
   double duration_s = 0;
   Outcome outcome = outcome::unknown;
   std::vector<Job> jobs;
+  size_t mentions = 0;  ///< calls to `job`
 
-  /// Adds the job if it is new.
+  /// Adds the job if it is new. Throws Error past the limit on mentions.
   Job& job(std::string_view name, std::string_view job_id = {});
 };
 

@@ -78,7 +78,7 @@ const Json* FieldMap::find(const Json& object, std::string_view field) const {
 std::string FieldMap::text(const Json& object, std::string_view field) const {
   const Json* value = find(object, field);
   if (!value || value->is_structured()) return {};
-  return value->is_string() ? value->get<std::string>() : value->dump();
+  return value->is_string() ? std::string(trim(value->get_ref<const std::string&>())) : value->dump();
 }
 
 bool FieldMap::is_among(std::string_view field, Cells keys) const {

@@ -24,7 +24,7 @@ struct CsvRow {
   std::string fault;                    ///< if not empty, why the cells must not be used
 };
 
-/// Streams the rows below a header. Blank rows, ruled lines and repeats of the header are left out.
+/// Streams the rows below a header. Blank rows, ruled lines, rows of totals and repeats of the header are left out.
 class CsvReader {
  public:
   /// With a header that has no names, every row is given as it is.

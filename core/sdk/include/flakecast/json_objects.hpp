@@ -35,6 +35,7 @@ class JsonSplitter {
 
   BlockReader blocks_;
   bool one_a_line_;
+  char line_end_;
   int open_arrays_ = 0;
   uint64_t line_ = 1;
   uint64_t count_ = 0;

@@ -85,6 +85,7 @@ int64_t parse_count(std::string_view cell) {
   if (is_absent(cell)) return 0;
   const std::optional<std::string> digits = ungrouped(cell.substr(cell.starts_with('#')));
   if (const auto number = plain_number<int64_t>(digits.value_or(""))) return *number;
+  if (const auto real = plain_number<double>(cell); real && *real < 1e15 && *real == std::floor(*real)) return *real;
   throw Error("\"{}\" is no whole number from 0 up", shorten(cell, 60));
 }
 

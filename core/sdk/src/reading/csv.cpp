@@ -152,6 +152,11 @@ bool CsvReader::take_quoted_row(CsvRow& row) {
 
 bool CsvReader::is_filler(const CsvRow& row) const {
   const auto is_rule = [](std::string_view cell) { return cell.find_first_not_of("-:=+") == kNowhere; };
+  const std::string_view first = row.cells.front();
+  if (row.cells.size() == 1 && first.starts_with("```")) return true;
+  if (first == "Total" || first == "TOTAL" || first == "Grand Total") {
+    return row.cells.size() < header_.least_cells || row.cells[header_.least_cells - 1].empty();
+  }
   return std::ranges::all_of(row.cells, is_rule) || std::ranges::equal(row.cells, header_.names);
 }
 

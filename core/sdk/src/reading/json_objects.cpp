@@ -12,9 +12,18 @@ constexpr size_t kLongestObject = 256 << 20;
 
 /// Anything is taken for JSON Lines unless it opens as an array, or as an object that goes on in the next line.
 bool has_an_object_a_line(std::string_view head) {
-  static const RE2 nested(R"(^\s*(\[\s*[{\]]|\{[^\n]*\n\s*["}]|\{[^\n]*[\[{]\r?\n[ \t]+\{|\{\s*\r[^\n]))", RE2::Latin1);
+  static const RE2 nested(R"(^(?:\s*(?:```|//|#).*\n)*\s*)"
+                          R"((\[\s*[{\]]|\{(?:[^\r\n]*[,{])?\s*[\r\n]\s*"|\{.*\[\s*\n[ \t]+\{))",
+                          RE2::Latin1);
   return !RE2::PartialMatch(head, nested);
 }
+
+char line_end_of(std::string_view head) {
+  return head.find('\n') == std::string_view::npos && head.find('\r') != std::string_view::npos ? '\r' : '\n';
+}
+
+/// What a chat or a ticket puts around pasted text.
+bool is_code_fence(const JsonText& object) { return object.text.starts_with("```"); }
 
 /// The length of the object that `text` opens with; nothing if it does not close.
 std::optional<size_t> object_length(std::string_view text) {
@@ -45,7 +54,7 @@ std::optional<size_t> stray_text_length(std::string_view text) {
 }  // namespace
 
 JsonSplitter::JsonSplitter(BlockReader blocks, std::string_view head)
-    : blocks_(std::move(blocks)), one_a_line_(has_an_object_a_line(head)) {}
+    : blocks_(std::move(blocks)), one_a_line_(has_an_object_a_line(head)), line_end_(line_end_of(head)) {}
 
 bool JsonSplitter::next(JsonBlock& block) {
   block.objects.clear();
@@ -56,6 +65,7 @@ bool JsonSplitter::next(JsonBlock& block) {
       throw Error("line {} starts an object longer than {} MiB, which is the limit", line_, kLongestObject >> 20);
     }
     if (blocks_.at_end() && !trim(rest).empty()) block.objects.push_back({line_, rest, count_++});
+    std::erase_if(block.objects, is_code_fence);
     if (blocks_.at_end() && block.objects.empty() && open_arrays_ > 0) {
       throw Error("the JSON array is cut short at line {}", line_);
     }
@@ -65,7 +75,7 @@ bool JsonSplitter::next(JsonBlock& block) {
 }
 
 std::string_view JsonSplitter::split_lines(std::string_view text, std::vector<JsonText>& objects) {
-  for (size_t end = 0; (end = text.find('\n')) != std::string_view::npos; ++line_) {
+  for (size_t end = 0; (end = text.find(line_end_)) != std::string_view::npos; ++line_) {
     if (const std::string_view line = trim(text.substr(0, end)); !line.empty())
       objects.push_back({line_, line, count_++});
     text.remove_prefix(end + 1);
@@ -82,7 +92,7 @@ std::string_view JsonSplitter::split_nested(std::string_view text, std::vector<J
       objects.push_back({line_, text.substr(0, *length), count_++});
     }
     open_arrays_ += (text.front() == '[') - (text.front() == ']');
-    line_ += std::ranges::count(text.substr(0, *length), '\n');
+    line_ += std::ranges::count(text.substr(0, *length), line_end_);
     text.remove_prefix(*length);
   }
   return text;
