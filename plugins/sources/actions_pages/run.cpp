@@ -27,8 +27,9 @@ Outcome outcome_from_annotations(const Job& job) {
 
 /// Errors first, and each text once.
 std::string joined_annotations(const Job& job) {
-  std::vector<Annotation> ordered = job.annotations;
-  std::ranges::stable_partition(ordered, &Annotation::is_error);
+  std::vector<Annotation> ordered;
+  std::ranges::copy_if(job.annotations, std::back_inserter(ordered), &Annotation::is_error);
+  std::ranges::remove_copy_if(job.annotations, std::back_inserter(ordered), &Annotation::is_error);
   std::string message;
   for (auto annotation = ordered.begin(); annotation != ordered.end(); ++annotation) {
     if (std::ranges::find(ordered, annotation->text, &Annotation::text) != annotation) continue;

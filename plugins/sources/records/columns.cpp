@@ -113,12 +113,11 @@ Columns::Columns(Cells names, bool decimal_comma) : decimal_comma_(decimal_comma
     if (std::ranges::find(columns_, purpose(column), purpose) == columns_.end()) columns_.push_back(column);
   }
   // Beside a list of tests, a name is that of something else.
-  if (find(Meaning::tests)) std::erase_if(columns_, [](const Column& c) { return column_key(c.name) == "name"; });
-}
-
-const Column* Columns::find(Meaning meaning) const {
-  const auto found = std::ranges::find(columns_, meaning, &Column::meaning);
-  return found == columns_.end() ? nullptr : &*found;
+  if (std::ranges::count(columns_, Meaning::tests, &Column::meaning)) {
+    std::erase_if(columns_, [](const Column& column) { return column_key(column.name) == "name"; });
+  }
+  for (size_t place = columns_.size(); place > 0; --place)
+    places_[static_cast<size_t>(columns_[place - 1].meaning)] = place;
 }
 
 const Column* Columns::outcome() const {

@@ -51,7 +51,10 @@ class Columns {
 
   const std::vector<Column>& all() const { return columns_; }
   /// Null if there is none.
-  const Column* find(Meaning meaning) const;
+  const Column* find(Meaning meaning) const {
+    const size_t place = places_[static_cast<size_t>(meaning)];
+    return place ? &columns_[place - 1] : nullptr;
+  }
   /// The column that says how a row went, or null.
   const Column* outcome() const;
   bool decimal_comma() const { return decimal_comma_; }
@@ -61,6 +64,7 @@ class Columns {
 
  private:
   std::vector<Column> columns_;
+  std::array<size_t, static_cast<size_t>(Meaning::tests) + 1> places_{};  ///< by meaning, counted from 1
   bool decimal_comma_;
 };
 

@@ -117,8 +117,11 @@ void JsonRows::read_test(dom::element test) {
   Try read;
   for (const auto [key, value] : object) {
     std::string_view* member = members.find(key);
-    if (!member && (!(member = members.find(test_key(key))) || !member->empty())) continue;
-    if (!value.get(*member)) continue;
+    if (!member) {
+      member = members.find(test_key(key));
+      if (!member || !member->empty()) continue;
+    }
+    if (value.get(*member) == simdjson::SUCCESS) continue;
     if (member == &members.duration_s && value.is_number()) {
       read.result.duration_s = std::clamp(double{value}, 0.0, 1e12);
     } else {
