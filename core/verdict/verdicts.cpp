@@ -1,24 +1,71 @@
 #include "verdict/verdicts.hpp"
 
-#include <algorithm>
+#include "verdict/decision.hpp"
+#include "verdict/deliberation.hpp"
+#include "verdict/forecast.hpp"
+#include "verdict/reasons.hpp"
 
 namespace flakecast {
+namespace {
 
-Verdicts reach_verdicts(const History& history, const Clues& clues, const IsGeneric& /*is_generic*/,
-                        Vantage /*vantage*/) {
-  Verdicts verdicts;
-  for (RecordId id = 0; id < history.records().size(); ++id) {
-    if (!is_red(history.record(id))) continue;
-    Verdict& verdict = verdicts.jobs.emplace_back();
-    verdict.record = id;
-    if (!clues.contains(id)) continue;
-    const GivenClue& clue = *std::ranges::max_element(clues.at(id), {}, &Clue::weight);
-    verdict.cause = clue.cause;
-    verdict.confidence = clue.weight / (clue.weight + 1);
-    verdict.reason = verdicts.keep(clue.reason);
-    verdict.clue = verdicts.keep(clue.source);
+/// Writes down what is believed of a case at one moment.
+class Clerk {
+ public:
+  Clerk(const History& history, const Signatures& signatures) : history_(history) {
+    for (const std::string& text : signatures.texts()) signatures_.push_back(verdicts_.keep(text));
   }
-  return verdicts;
+
+  void write(const Case& red, double p_retry_pass) {
+    const Place place = history_.revision_of(red.record).place;
+    const Decision decision = decide_job(red, place);
+    const GivenClue* clue = heaviest_clue(red, decision.cause, telling_symptom(red, decision.cause, place).test);
+    fc_range tests{static_cast<uint32_t>(verdicts_.tests.size()), 0};
+    for (const Symptom& symptom : red.symptoms) {
+      if (symptom.test == kNone) continue;
+      const Decision own = decide_symptom(red, symptom, place);
+      verdicts_.tests.push_back(
+          {symptom.test, own.cause, own.confidence, symptom.weights, signatures_[symptom.signature]});
+      ++tests.count;
+    }
+    verdicts_.jobs.push_back({.record = red.record,
+                              .cause = decision.cause,
+                              .confidence = decision.confidence,
+                              .p_retry_pass = p_retry_pass,
+                              .weights = red.weights,
+                              .tests = tests,
+                              .no_runner = red.no_runner,
+                              .reason = verdicts_.keep(reason_for(history_, red, decision.cause)),
+                              .signature = signatures_[red.signature],
+                              .clue = clue ? verdicts_.keep(clue->source) : fc_str{}});
+  }
+
+  Verdicts finish() && { return std::move(verdicts_); }
+
+ private:
+  const History& history_;
+  Verdicts verdicts_;
+  std::vector<fc_str> signatures_;
+};
+
+}  // namespace
+
+Verdicts reach_verdicts(const History& history, const Clues& clues, const IsGeneric& is_generic, Vantage vantage) {
+  Signatures signatures(history, is_generic);
+  Casebook casebook(history, clues, signatures);
+  Deliberation deliberation(casebook);
+  Forecaster forecaster(casebook);
+  Clerk clerk(history, signatures);
+
+  deliberation.replay([&](RecordId id, Horizon horizon) {
+    forecaster.observe(id, horizon);
+    const Case* red = casebook.case_of(id);
+    if (red && vantage == Vantage::blind) clerk.write(*red, forecaster.forecast(*red, horizon));
+  });
+  if (vantage == Vantage::hindsight) {
+    const Horizon all = deliberation.reconsider();
+    for (const Case& red : casebook.cases()) clerk.write(red, forecaster.forecast(red, all));
+  }
+  return std::move(clerk).finish();
 }
 
 }  // namespace flakecast

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "verdict/inquiry.hpp"
+
+namespace flakecast {
+
+/// Each is the prior of its story, times how much likelier it makes the subject's other results.
+struct CodeStory {
+  double change;      ///< this change broke it, whether or not the trunk is broken too
+  double trunk;       ///< the trunk did, and not this change
+  double trunk_odds;  ///< that the trunk is broken here, going by other revisions alone
+};
+
+struct CodePriors {
+  double change;  ///< that a change breaks this test or job
+  double trunk;   ///< that the trunk is broken for it at any one time
+};
+
+/// This change, and the trunk: a fault in the code fails every try of a revision, on one platform or on most.
+CodeStory weigh_code(const Inquiry& inquiry, const Symptom& symptom, CodePriors priors, Facts& facts);
+
+}  // namespace flakecast

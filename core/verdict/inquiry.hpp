@@ -1,0 +1,21 @@
+#pragma once
+
+#include "verdict/casebook.hpp"
+#include "verdict/experience.hpp"
+
+namespace flakecast {
+
+/// All that a story may consult about one red.
+struct Inquiry {
+  const Casebook& casebook;
+  const Experience& experience;
+  Horizon horizon;
+  const Case& red;
+
+  const History& history() const { return casebook.history(); }
+  const Record& record() const { return history().record(red.record); }
+  const Links& links() const { return history().links(red.record); }
+  const Revision& revision() const { return history().revision_of(red.record); }
+};
+
+}  // namespace flakecast
