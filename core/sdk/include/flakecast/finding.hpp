@@ -32,6 +32,11 @@ struct Finding {
   std::string advice{};                     ///< what to do next
   std::string strip{};                      ///< recent results as letters, oldest first, such as "PPFP"
   std::map<std::string, double> figures{};  ///< the numbers behind the details, for programs
+
+  /// Adds a detail, unless it is empty.
+  void tell(std::string sentence) {
+    if (!sentence.empty()) details.push_back(std::move(sentence));
+  }
 };
 
 /// The form in which a finding crosses the ABI.

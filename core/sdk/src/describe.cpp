@@ -1,0 +1,117 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <flakecast/describe.hpp>
+#include <flakecast/text.hpp>
+#include <flakecast/time.hpp>
+#include <map>
+#include <set>
+
+namespace flakecast {
+namespace {
+
+template <class Value>
+std::set<uint32_t> distinct(std::span<const RecordId> records, Value value) {
+  std::set<uint32_t> values;
+  for (const RecordId id : records) values.insert(value(id));
+  return values;
+}
+
+std::vector<std::string> texts_of(const Table& table, const std::set<Name>& names, size_t longest = SIZE_MAX) {
+  std::vector<std::string> texts;
+  for (const Name name : names) {
+    if (name) texts.push_back(shorten(table.text(name), longest));
+  }
+  return texts;
+}
+
+std::map<Name, std::set<Name>> circumstances(const Table& table, std::span<const RecordId> records) {
+  std::map<Name, std::set<Name>> values;
+  for (const RecordId id : records) {
+    for (const uint32_t set : {table.record(id).labels, table.record(id).context}) {
+      for (const Label& label : table.labels(set)) values[label.key].insert(label.value);
+    }
+  }
+  return values;
+}
+
+}  // namespace
+
+std::vector<std::string> values_of(const Table& table, std::span<const RecordId> records, Name Record::* field) {
+  return texts_of(table, distinct(records, [&](RecordId id) { return table.record(id).*field; }));
+}
+
+std::vector<std::string> platforms_of(const Table& table, std::span<const RecordId> records) {
+  return texts_of(table, distinct(records, [&](RecordId id) { return table.label(table.record(id), "platform"); }));
+}
+
+size_t count_runs(const History& history, std::span<const RecordId> records) {
+  return distinct(records, [&](RecordId id) { return history.links(id).run; }).size();
+}
+
+size_t count_changes(const History& history, std::span<const RecordId> records) {
+  return distinct(records, [&](RecordId id) { return history.revision_of(id).change; }).size();
+}
+
+double mean_confidence(const History& history, std::span<const RecordId> reds) {
+  double sum = 0;
+  for (const RecordId id : reds) sum += history.verdict_of(id)->confidence;
+  return sum / reds.size();
+}
+
+std::string describe_run(const Table& table, RecordId id) {
+  const Record& record = table.record(id);
+  std::string text = record.commit ? fmt::format("commit {:.7}", table.text(record.commit))
+                                   : fmt::format("run {}", table.text(record.run_id));
+  if (record.component) text += fmt::format(" of {}", table.text(record.component));
+  return time_of(record) ? fmt::format("{} ({})", text, format_minute(time_of(record))) : text;
+}
+
+std::string describe_signatures(std::span<const std::string_view> signatures) {
+  std::map<std::string_view, size_t> counts;
+  for (const std::string_view signature : signatures) {
+    if (!signature.empty()) ++counts[signature];
+  }
+  if (counts.empty()) return {};
+  const auto& [text, count] = *std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; });
+  if (count == signatures.size()) return fmt::format("Message: {}", text);
+  return fmt::format("Message ({} of {}): {}", count, signatures.size(), text);
+}
+
+std::string describe_signatures(const History& history, std::span<const RecordId> reds) {
+  std::vector<std::string_view> signatures;
+  for (const RecordId id : reds) signatures.push_back(from_abi(history.verdict_of(id)->signature));
+  return describe_signatures(signatures);
+}
+
+std::vector<std::string> describe_differences(const Table& table, std::span<const RecordId> good,
+                                              std::span<const RecordId> bad) {
+  constexpr size_t kLongestValue = 16;
+  std::vector<std::string> sentences;
+  const auto before = circumstances(table, good);
+  for (const auto& [key, values] : circumstances(table, bad)) {
+    const auto earlier = before.find(key);
+    if (earlier == before.end()) continue;
+    const std::string now = listed(texts_of(table, values, kLongestValue), 3);
+    if (std::ranges::none_of(values, [&](Name value) { return earlier->second.contains(value); })) {
+      sentences.push_back(fmt::format("At the onset {} changed from {} to {}.", table.text(key),
+                                      listed(texts_of(table, earlier->second, kLongestValue), 3), now));
+    } else if (values.size() > 1 && table.text(key) != "platform") {
+      sentences.push_back(fmt::format("The failures span {} values of {} ({}), so that is not the suspect.",
+                                      values.size(), table.text(key), now));
+    }
+  }
+  return sentences;
+}
+
+std::string strip_around(const Table& table, std::span<const RecordId> timeline, size_t first, size_t last) {
+  constexpr size_t kMargin = 6;
+  const size_t end = std::min(timeline.size(), last + 1 + kMargin);
+  std::string strip;
+  for (size_t at = std::max(first - std::min(first, kMargin), end - std::min(end, kStripLength)); at < end; ++at) {
+    strip += letter_of(table.record(timeline[at]).outcome);
+  }
+  return strip;
+}
+
+}  // namespace flakecast

@@ -1,0 +1,115 @@
+#include <algorithm>
+#include <flakecast/cluster.hpp>
+#include <flakecast/describe.hpp>
+#include <flakecast/text.hpp>
+#include <flakecast/time.hpp>
+
+#include "stretches.hpp"
+
+namespace flakecast::breakage {
+namespace {
+
+/// With no run since, a breakage counts as over after this long: the job or test has gone.
+constexpr Time kLongestSilence = 14 * kDay;
+
+/// One commit broke both if they fail on mostly the same revisions. Jobs may be skipped, so a few can differ.
+bool broke_together(const Stretch& lead, const Stretch& other) {
+  if (lead.line != other.line) return false;
+  const uint32_t first = *lead.revisions.begin();
+  const uint32_t last = *lead.revisions.rbegin();
+  const double inside = std::distance(other.revisions.lower_bound(first), other.revisions.upper_bound(last));
+  const bool same_start = lead.last_good != kNone && other.revisions.contains(first);
+  return inside >= 0.5 * other.revisions.size() && (same_start || inside >= 0.3 * lead.revisions.size());
+}
+
+std::string describe_suspects(const History& history, const Stretch& lead) {
+  const auto first_bad = std::ranges::find_if(lead.reds, [&](RecordId id) { return is_on_trunk(history, id); });
+  if (first_bad == lead.reds.end())
+    return "No run on the trunk itself shows it, so something outside the repository may have changed.";
+  if (lead.last_good == kNone)
+    return fmt::format("First bad: {}. The history has no good run before it.", describe_run(history, *first_bad));
+  return fmt::format("Last good: {}. First bad: {}.", describe_run(history, lead.last_good),
+                     describe_run(history, *first_bad));
+}
+
+std::string advice_for(const History& history, const Stretch& lead, Finding& finding) {
+  const auto first_bad = std::ranges::find_if(lead.reds, [&](RecordId id) { return is_on_trunk(history, id); });
+  if (lead.last_good != kNone && first_bad != lead.reds.end() && history.record(lead.last_good).commit &&
+      history.record(*first_bad).commit) {
+    const std::string range = fmt::format("{:.12}..{:.12}", history.text(history.record(lead.last_good).commit),
+                                          history.text(history.record(*first_bad).commit));
+    finding.subject["commit_range"] = range;
+    if (!finding.resolved) return fmt::format("Fix or revert what landed in {}. Re-runs will not help.", range);
+  }
+  return finding.resolved ? "Changes that it failed need a new run on the mended trunk; a re-run builds the old merge."
+                          : "Find what changed at the onset, and fix or revert it. Re-runs will not help.";
+}
+
+Finding describe_breakage(const History& history, const std::vector<Stretch>& stretches) {
+  const Stretch& lead = stretches.front();
+  Finding finding{.kind = "breakage"};
+  std::set<RecordId> reds;
+  std::set<std::string> tests;
+  for (const Stretch& stretch : stretches) {
+    reds.insert(stretch.reds.begin(), stretch.reds.end());
+    if (stretch.test != kNone) tests.emplace(history.text(history.tests()[stretch.test].name));
+  }
+  finding.records.assign(reds.begin(), reds.end());
+  const Time last = time_of(history.record(finding.records.back()));
+  finding.resolved = (last && history.now() - last > kLongestSilence) ||
+                     std::ranges::all_of(stretches, [](const Stretch& stretch) { return stretch.mended_by != kNone; });
+  const std::vector<std::string> names(tests.begin(), tests.end());
+  const std::vector<std::string> jobs = values_of(history, finding.records, &Record::job);
+  finding.subject = {{"tests", names}, {"jobs", jobs}, {"platforms", platforms_of(history, finding.records)}};
+  const Record& first = history.record(lead.reds.front());
+  if (first.component) finding.subject["components"] = values_of(history, finding.records, &Record::component);
+  const auto on_trunk =
+      std::ranges::find_if(finding.records, [&](RecordId id) { return history.revision_of(id).place == place::trunk; });
+  const Name branch = on_trunk == finding.records.end() ? 0 : history.record(*on_trunk).branch;
+  const std::string victims = names.empty() ? (jobs.size() > 1 ? listed(jobs, 2) : history.job_title(first))
+                                            : listed(names, names.size() > 2 ? 1 : 2);
+  finding.title = fmt::format("Breakage on {}: {}", branch ? history.text(branch) : "the trunk", victims);
+  finding.key = fmt::format("{}\n{}\n{}", history.text(first.repo), history.text(branch),
+                            lead.test == kNone ? history.job_title(first) : history.test_title(lead.test));
+  finding.score = std::min(0.99, lead.weight / lead.revisions.size());
+
+  const auto inherited = std::ranges::count_if(reds, [&](RecordId id) { return !is_on_trunk(history, id); });
+  finding.severity = inherited >= 5 ? Severity::critical : Severity::warning;
+  finding.tell(fmt::format("It failed {} on the trunk and {} on changes built on it.",
+                           counted(reds.size() - inherited, "job"), with_commas(inherited)));
+  finding.tell(describe_suspects(history, lead));
+  if (lead.mended_by != kNone)
+    finding.tell(fmt::format("It passed again with {}.", describe_run(history, lead.mended_by)));
+  finding.tell(describe_signatures(lead.signatures));
+  finding.advice = advice_for(history, lead, finding);
+  finding.figures = {{"revisions", lead.revisions.size()}, {"inherited", inherited}};
+  return finding;
+}
+
+class Breakages : public Detector {
+ public:
+  static PluginInfo info() {
+    return {"breakage",
+            "Tests or jobs that a commit on the trunk broke for everyone",
+            {{"least_jobs", OptionType::integer, "3", "Failed jobs that it takes to report a breakage"}}};
+  }
+  explicit Breakages(const Options& options) : least_jobs_(options.integer("least_jobs")) {}
+
+  void detect(const History& history, const Host& host) override {
+    for (const std::vector<Stretch>& stretches : cluster(find_stretches(history), broke_together)) {
+      const Finding finding = describe_breakage(history, stretches);
+      const bool seen_on_trunk =
+          std::ranges::any_of(finding.records, [&](RecordId id) { return is_on_trunk(history, id); });
+      const bool widespread = seen_on_trunk || count_changes(history, finding.records) >= 3;
+      if (finding.records.size() >= least_jobs_ && widespread && finding.score >= 0.8) host.emit(finding);
+    }
+  }
+
+ private:
+  size_t least_jobs_;
+};
+
+}  // namespace
+}  // namespace flakecast::breakage
+
+FLAKECAST_PLUGINS(flakecast::breakage::Breakages)

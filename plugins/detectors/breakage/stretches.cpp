@@ -1,0 +1,128 @@
+#include "stretches.hpp"
+
+#include <algorithm>
+
+namespace flakecast::breakage {
+namespace {
+
+/// A change may pass because it holds the fix, so it takes several to show that the trunk has mended.
+constexpr size_t kChangesToMend = 3;
+constexpr size_t kFurthestBack = 2000;
+
+struct Blame {
+  RecordId record;
+  double weight;
+  std::string_view signature;
+};
+
+struct Victim {
+  uint32_t line;
+  TestId test;
+  uint32_t family;  ///< where there is no test
+
+  auto operator<=>(const Victim&) const = default;
+};
+
+bool blames_trunk(Cause named, const Weights& weights) {
+  return (named == cause::inherited || named == cause::broken) && weights.trunk > weights.change;
+}
+
+std::map<Victim, std::vector<Blame>> gather_blame(const History& history) {
+  std::map<Victim, std::vector<Blame>> blamed;
+  for (const Verdict& verdict : history.verdicts()) {
+    const uint32_t line = history.revision_of(verdict.record).line;
+    if (verdict.tests.count == 0 && blames_trunk(verdict.cause, verdict.weights)) {
+      blamed[{line, kNone, history.series_of(verdict.record).family}].push_back(
+          {verdict.record, verdict.weights.trunk, from_abi(verdict.signature)});
+    }
+    for (const TestVerdict& test : history.tests_of(verdict)) {
+      if (blames_trunk(test.cause, test.weights))
+        blamed[{line, test.test, 0}].push_back({verdict.record, test.weights.trunk, from_abi(test.signature)});
+    }
+  }
+  return blamed;
+}
+
+/// Looks through the revisions of a line for passes of a victim in the series where it failed.
+class PassFinder {
+ public:
+  PassFinder(const History& history, const Victim& victim) : history_(history), victim_(victim) {}
+
+  void add_series_of(RecordId red) { jobs_.insert(history_.links(red).series); }
+
+  /// The pass after revision `first` and before `end` that shows the trunk to have mended; kNone if there is none.
+  RecordId mending(uint32_t first, uint32_t end) const {
+    std::set<uint32_t> changes;
+    for (uint32_t revision = first + 1; revision < end; ++revision) {
+      const RecordId pass = pass_in(revision);
+      if (pass == kNone) continue;
+      changes.insert(history_.revisions()[revision].change);
+      if (is_on_trunk(history_, pass) || changes.size() >= kChangesToMend) return pass;
+    }
+    return kNone;
+  }
+
+  RecordId last_good(uint32_t before) const {
+    for (uint32_t revision = before; revision-- > 0 && before - revision < kFurthestBack;) {
+      if (const RecordId pass = pass_in(revision); pass != kNone && is_on_trunk(history_, pass)) return pass;
+    }
+    return kNone;
+  }
+
+ private:
+  bool is_watched(RecordId id) const {
+    const Record& record = history_.record(id);
+    // A job goes on under a new name, and a green run that names no jobs speaks for them all.
+    return jobs_.contains(history_.links(id).series) || jobs_.contains(history_.series_of(id).predecessor) ||
+           (!record.job && std::ranges::any_of(jobs_, [&](uint32_t series) {
+             const Record& job = history_.record(history_.series()[series].first);
+             return job.workflow == record.workflow && job.labels == record.labels;
+           }));
+  }
+
+  RecordId pass_in(uint32_t index) const {
+    const Revision& revision = history_.revisions()[index];
+    if (revision.line != victim_.line) return kNone;
+    for (const RecordId id : history_.records_of(revision)) {
+      const Record& record = history_.record(id);
+      if (!is_watched(id)) continue;
+      const bool by_job = victim_.test == kNone || !record.roster;
+      if ((by_job ? record.outcome : history_.outcome_of(record, victim_.test)) == outcome::pass) return id;
+    }
+    return kNone;
+  }
+
+  const History& history_;
+  Victim victim_;
+  std::set<uint32_t> jobs_;
+};
+
+}  // namespace
+
+std::vector<Stretch> find_stretches(const History& history) {
+  std::vector<Stretch> stretches;
+  const auto revision_of = [&](const Blame& blame) { return history.links(blame.record).revision; };
+  for (auto& [victim, blames] : gather_blame(history)) {
+    std::ranges::stable_sort(blames, {}, revision_of);
+    for (auto next = blames.begin(); next != blames.end();) {
+      Stretch& stretch = stretches.emplace_back();
+      stretch.line = victim.line;
+      stretch.test = victim.test;
+      PassFinder passes(history, victim);
+      do {
+        const Blame& blame = *next++;
+        passes.add_series_of(blame.record);
+        stretch.reds.push_back(blame.record);
+        stretch.signatures.push_back(blame.signature);
+        if (stretch.revisions.insert(revision_of(blame)).second) stretch.weight += blame.weight;
+        stretch.mended_by =
+            passes.mending(revision_of(blame), next == blames.end() ? history.revisions().size() : revision_of(*next));
+      } while (next != blames.end() && stretch.mended_by == kNone);
+      stretch.last_good = passes.last_good(*stretch.revisions.begin());
+    }
+  }
+  std::ranges::stable_sort(stretches, std::greater(), [](const Stretch& stretch) { return stretch.revisions.size(); });
+  return stretches;
+}
+
+}  // namespace flakecast::breakage

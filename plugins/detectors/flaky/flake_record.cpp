@@ -1,0 +1,127 @@
+#include "flake_record.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <flakecast/describe.hpp>
+#include <flakecast/text.hpp>
+#include <flakecast/time.hpp>
+
+namespace flakecast::flaky {
+namespace {
+
+/// A rate that surely exceeds this is critical.
+constexpr double kCriticalRate = 0.15;
+
+bool is_flake(const Trial& trial) { return trial.flake > 0; }
+
+}  // namespace
+
+Policy::Policy(const Options& options)
+    : warn_from(options.integer("warn_from")),
+      fixed_below(options.number("fixed_below")),
+      forget_after(options.duration("forget_after")) {}
+
+std::vector<Option> Policy::options() {
+  return {{"warn_from", OptionType::integer, "3", "Flakes from which the finding is a warning, not info"},
+          {"fixed_below", OptionType::number, "0.01",
+           "Resolved once its run of passes would be this unlikely at its old rate"},
+          {"forget_after", OptionType::duration, "60d", "Resolved in any case once it has not flaked for this long"}};
+}
+
+FlakeRecord::FlakeRecord(std::vector<Trial> trials) : trials_(std::move(trials)), stretch_end_(trials_.size()) {
+  std::vector<double> failures;
+  for (const Trial& trial : trials_) {
+    if (is_flake(trial)) {
+      if (flakes_.empty()) first_flake_ = failures.size();
+      last_flake_ = failures.size();
+      flakes_.push_back(trial);
+    }
+    failures.push_back(is_flake(trial));
+  }
+  for (const size_t point : stats::change_points(failures)) {
+    if (point <= last_flake_) stretch_first_ = point;
+    if (point > last_flake_) stretch_end_ = std::min(stretch_end_, point);
+  }
+  stretch_flakes_ = std::count_if(trials_.begin() + stretch_first_, trials_.begin() + stretch_end_, is_flake);
+}
+
+std::vector<RecordId> FlakeRecord::records() const {
+  std::vector<RecordId> records;
+  records.reserve(flakes_.size());
+  for (const Trial& flake : flakes_) records.push_back(flake.record);
+  return records;
+}
+
+size_t FlakeRecord::proven() const { return std::ranges::count(flakes_, true, &Trial::proven); }
+
+stats::Beta FlakeRecord::rate() const {
+  return stats::Beta().after(stretch_flakes_, stretch_end_ - stretch_first_ - stretch_flakes_);
+}
+
+std::string FlakeRecord::describe_onset(const History& history) const {
+  if (stretch_first_ == 0) return {};
+  // It may have been flaky for a while before it first showed: go back as far as passes were still likely.
+  const size_t unnoticed = std::ceil(std::log(0.05) / std::log1p(-rate().mean()));
+  const auto on_trunk = [&](const Trial& trial) { return history.revision_of(trial.record).place != place::change; };
+  const auto earliest = trials_.rend() - (stretch_first_ - std::min(stretch_first_ - 1, unnoticed));
+  const auto good = std::find_if(earliest, trials_.rend(), on_trunk);
+  const auto bad = std::find_if(trials_.begin() + stretch_first_, trials_.end(), on_trunk);
+  const std::string_view what = first_flake_ >= stretch_first_ ? "It began to flake" : "Its rate changed";
+  if (good == trials_.rend() || bad == trials_.end())
+    return fmt::format("{} around {}.", what, describe_run(history, trials_[stretch_first_].record));
+  return fmt::format("{} between {} and {}.", what, describe_run(history, good->record),
+                     describe_run(history, bad->record));
+}
+
+void FlakeRecord::describe(const History& history, const Policy& policy, Finding& finding) const {
+  const size_t runs = stretch_end_ - stretch_first_;
+  const stats::Interval interval = rate().interval();
+  const size_t passes_since = trials_.size() - 1 - last_flake_;
+  const stats::Beta old_rate = stats::Beta().after(stretch_flakes_, last_flake_ + 1 - stretch_first_ - stretch_flakes_);
+  const bool fixed = passes_since >= 10 && old_rate.probability_of_passes(passes_since) < policy.fixed_below;
+  const Time last = time_of(history.record(flakes_.back().record));
+  const bool forgotten = last && history.now() - last > policy.forget_after;
+  size_t flips = 0;
+  for (size_t at = stretch_first_ + 1; at < stretch_end_; ++at)
+    flips += is_flake(trials_[at]) != is_flake(trials_[at - 1]);
+
+  double doubt = 1;
+  std::vector<std::string_view> signatures;
+  for (const Trial& flake : flakes_) {
+    doubt *= 1 - 0.8 * flake.flake;
+    signatures.push_back(flake.signature);
+  }
+  finding.score = std::min(0.999, 1 - doubt);
+  finding.resolved = fixed || forgotten;
+  finding.severity = flakes_.size() < policy.warn_from                       ? Severity::info
+                     : interval.low > kCriticalRate && stretch_flakes_ >= 10 ? Severity::critical
+                                                                             : Severity::warning;
+  const double share = static_cast<double>(stretch_flakes_) / runs;
+  finding.tell(fmt::format("Flaked in {} of {}{}: {} (90% interval {} to {}).", with_commas(stretch_flakes_),
+                           counted(runs, "run"), runs < trials_.size() ? " at its latest rate" : "", percent(share),
+                           percent(interval.low), percent(interval.high)));
+  if (fixed)
+    finding.tell(
+        fmt::format("It has passed {} times since, which at that rate makes a fix likely.", with_commas(passes_since)));
+  if (forgotten && !fixed)
+    finding.tell(fmt::format("It has not flaked for {}.", format_duration(history.now() - last)));
+  if (proven())
+    finding.tell(fmt::format("{} of its {} passed on another try of the same code.", with_commas(proven()),
+                             counted(flakes_.size(), "flake")));
+  finding.tell(describe_onset(history));
+  finding.tell(describe_signatures(signatures));
+
+  const size_t end = std::min(trials_.size(), last_flake_ + kStripLength / 4);
+  for (size_t at = end - std::min(end, kStripLength); at < end; ++at)
+    finding.strip += is_flake(trials_[at]) ? 'F' : 'P';
+  finding.figures = {{"flakes", stretch_flakes_},
+                     {"runs", runs},
+                     {"rate", share},
+                     {"rate_low", interval.low},
+                     {"rate_high", interval.high},
+                     {"flip_rate", runs > 1 ? flips / (runs - 1.0) : 0},
+                     {"passed_on_retry", proven()},
+                     {"passes_since", passes_since}};
+}
+
+}  // namespace flakecast::flaky

@@ -1,0 +1,52 @@
+// What flaky tests and flaky jobs have in common: a rate, an onset and an end.
+#pragma once
+
+#include <flakecast/plugin.hpp>
+#include <flakecast/stats.hpp>
+
+namespace flakecast::flaky {
+
+/// One run of a test or job that passed or flaked. Runs that another cause failed are left out.
+struct Trial {
+  RecordId record;
+  double flake = 0;     ///< 0 for a pass; else how sure it is that the failure was by chance
+  bool proven = false;  ///< the same code also passed
+  std::string_view signature{};
+};
+
+struct Policy {
+  explicit Policy(const Options& options);
+  static std::vector<Option> options();
+
+  size_t warn_from;
+  double fixed_below;
+  int64_t forget_after;
+};
+
+/// The trials of one test or job, oldest first, at least one of them a flake.
+class FlakeRecord {
+ public:
+  explicit FlakeRecord(std::vector<Trial> trials);
+
+  const std::vector<Trial>& flakes() const { return flakes_; }
+  std::vector<RecordId> records() const;
+  size_t proven() const;
+  /// Over the latest stretch of steady behaviour in which it flaked.
+  stats::Beta rate() const;
+
+  /// Fills in the status, severity, score, details, strip and figures.
+  void describe(const History& history, const Policy& policy, Finding& finding) const;
+
+ private:
+  std::string describe_onset(const History& history) const;
+
+  std::vector<Trial> trials_;
+  std::vector<Trial> flakes_;
+  size_t first_flake_ = 0;
+  size_t last_flake_ = 0;
+  size_t stretch_first_ = 0;
+  size_t stretch_end_ = 0;
+  size_t stretch_flakes_ = 0;
+};
+
+}  // namespace flakecast::flaky

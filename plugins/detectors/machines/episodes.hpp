@@ -1,0 +1,35 @@
+// Stretches of time in which a pool or a runner was failing.
+#pragma once
+
+#include <flakecast/plugin.hpp>
+#include <functional>
+
+namespace flakecast::machines {
+
+struct Episode {
+  Name owner = 0;                  ///< the pool or the runner
+  std::vector<RecordId> reds;      ///< in the order in which they started
+  std::vector<RecordId> timeline;  ///< the owner's jobs from a little before to a little after
+  size_t first = 0;                ///< the place of the first red in `timeline`
+  size_t last = 0;
+  Time start = 0;
+  Time end = 0;
+  bool over = false;
+
+  /// The passes among the owner's jobs just before it began.
+  std::vector<RecordId> passes_before(const History& history) const;
+  size_t jobs() const { return last - first + 1; }
+};
+
+/// When a job first needed its machine.
+Time needed_at(const Record& record);
+
+/// Splits an owner's jobs into episodes. `blamed` says of an `infra` verdict whether it blames this kind of owner,
+/// and `lasts` is how long its faults usually do, in seconds.
+std::vector<Episode> find_episodes(const History& history, Name owner, std::vector<RecordId> jobs,
+                                   const std::function<bool(const Verdict&)>& blamed, double lasts);
+
+/// The commonest clue's reason or signature, and the step, as details.
+void describe_symptoms(const History& history, const std::vector<RecordId>& reds, Finding& finding);
+
+}  // namespace flakecast::machines

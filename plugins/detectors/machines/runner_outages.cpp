@@ -1,0 +1,121 @@
+#include "runner_outages.hpp"
+
+#include <algorithm>
+#include <flakecast/cluster.hpp>
+#include <flakecast/describe.hpp>
+#include <flakecast/text.hpp>
+#include <flakecast/time.hpp>
+#include <set>
+
+#include "episodes.hpp"
+
+namespace flakecast::machines {
+namespace {
+
+constexpr double kOutageLasts = 8 * kHour;
+
+bool blames_pool(const Verdict& verdict) {
+  // A job that got no runner is the pool's failure even alone, and may be one of several in pools of one job each.
+  return verdict.no_runner ||
+         (verdict.weights.pool > verdict.weights.runner && verdict.weights.pool > verdict.weights.blip);
+}
+
+/// Pools are judged across repositories. Jobs that name no pool count as one for each repository and platform.
+std::vector<Episode> pool_episodes(const History& history) {
+  std::map<std::array<uint32_t, 3>, std::vector<RecordId>> pools;
+  for (RecordId id = 0; id < history.records().size(); ++id) {
+    const Record& r = history.record(id);
+    pools[{r.pool, r.pool ? 0 : r.repo, r.pool ? 0 : r.labels}].push_back(id);
+  }
+  std::vector<Episode> episodes;
+  for (auto& [key, jobs] : pools) {
+    for (Episode& episode : find_episodes(history, key[0], std::move(jobs), blames_pool, kOutageLasts))
+      episodes.push_back(std::move(episode));
+  }
+  std::ranges::stable_sort(episodes, std::greater(), [](const Episode& episode) { return episode.reds.size(); });
+  return episodes;
+}
+
+bool share_a_runner(const History& history, const Episode& a, const Episode& b) {
+  std::set<Name> runners;
+  for (const RecordId id : a.timeline) runners.insert(history.record(id).runner);
+  runners.erase(0);
+  return std::ranges::any_of(b.timeline, [&](RecordId id) { return runners.contains(history.record(id).runner); });
+}
+
+/// Two pools have one outage if they overlap, and began together, share machines or fail in the same words.
+bool down_together(const History& history, const Episode& a, const Episode& b) {
+  constexpr Time kSlack = 15 * kMinute;
+  if (a.start > b.end + kSlack || b.start > a.end + kSlack) return false;
+  const Verdict& first = *history.verdict_of(a.reds.front());
+  const Verdict& second = *history.verdict_of(b.reds.front());
+  if (first.no_runner != second.no_runner) return false;
+  const bool same_words = first.signature.size && from_abi(first.signature) == from_abi(second.signature);
+  return same_words || std::abs(a.start - b.start) <= 2 * kSlack || share_a_runner(history, a, b);
+}
+
+Finding describe_outage(const History& history, const std::vector<Episode>& episodes) {
+  const Episode& lead = episodes.front();
+  Finding finding{.kind = "runner_outage", .resolved = std::ranges::all_of(episodes, &Episode::over)};
+  size_t jobs = 0;
+  Time start = lead.start;
+  Time end = lead.end;
+  for (const Episode& episode : episodes) {
+    finding.records.insert(finding.records.end(), episode.reds.begin(), episode.reds.end());
+    jobs += episode.jobs();
+    start = std::min(start, episode.start);
+    end = std::max(end, episode.end);
+  }
+  const std::vector<RecordId>& reds = finding.records;
+  const std::vector<std::string> pools = values_of(history, reds, &Record::pool);
+  const std::vector<std::string> platforms = platforms_of(history, reds);
+  finding.subject = {{"pools", pools}, {"platforms", platforms}};
+  finding.key = lead.owner ? history.text(lead.owner) : history.text(history.record(reds.front()).repo);
+  finding.title = !pools.empty()
+                      ? fmt::format("Runner outage in {} {}", pools.size() == 1 ? "pool" : "pools", listed(pools, 3))
+                  : !platforms.empty() ? fmt::format("Runner outage on {}", listed(platforms))
+                                       : "Runner outage";
+  finding.score = mean_confidence(history, reds);
+  finding.tell(fmt::format(
+      "It failed {} of {} in {}{}.", with_commas(reds.size()), counted(jobs, "job"),
+      counted(count_runs(history, reds), "run"),
+      end > start ? fmt::format(", over {} from {}", format_duration(end - start), format_minute(start)) : ""));
+  describe_symptoms(history, reds, finding);
+  for (std::string& difference : describe_differences(history, lead.passes_before(history), lead.reds))
+    finding.tell(std::move(difference));
+  finding.strip = strip_around(history, lead.timeline, lead.first, lead.last);
+  finding.figures = {{"failed", reds.size()}, {"jobs", jobs}, {"duration_s", end - start}};
+  finding.advice =
+      finding.resolved
+          ? "Re-run the jobs that it failed, if they still matter."
+          : "Check the pool's machines and what they depend on. Re-runs are unlikely to help until it is back.";
+  return finding;
+}
+
+/// Failures within one run may share a cause in its code, unless the runners are plainly at fault.
+bool is_beyond_one_change(const History& history, const std::vector<RecordId>& reds) {
+  return count_changes(history, reds) >= 2 || std::ranges::all_of(reds, [&](RecordId id) {
+           return history.verdict_of(id)->no_runner || history.verdict_of(id)->clue.size;
+         });
+}
+
+}  // namespace
+
+PluginInfo RunnerOutages::info() {
+  return {"runner_outage",
+          "Pools that fail their jobs, or give them no runner",
+          {{"least_jobs", OptionType::integer, "3", "Failed jobs that it takes to report an outage"},
+           {"critical_from", OptionType::integer, "8", "Failed jobs from which it is critical"}}};
+}
+
+void RunnerOutages::detect(const History& history, const Host& host) {
+  const auto related = [&](const Episode& a, const Episode& b) { return down_together(history, a, b); };
+  for (const std::vector<Episode>& episodes : cluster(pool_episodes(history), related)) {
+    Finding finding = describe_outage(history, episodes);
+    if (finding.records.size() < least_jobs_ || !is_beyond_one_change(history, finding.records)) continue;
+    if (finding.records.size() >= critical_from_) finding.severity = Severity::critical;
+    host.emit(finding);
+  }
+}
+
+}  // namespace flakecast::machines

@@ -1,0 +1,67 @@
+#include <algorithm>
+#include <flakecast/describe.hpp>
+#include <flakecast/plugin.hpp>
+#include <flakecast/text.hpp>
+
+namespace flakecast {
+namespace {
+
+/// A failure that a later attempt made good is what turned the run green, and is not masked.
+bool is_masked(const History& history, RecordId id) {
+  const Record& job = history.record(id);
+  if (!job.job || job.outcome != outcome::fail) return false;
+  bool green = job.run_outcome == outcome::pass;
+  for (const RecordId other : history.records_of(history.run_of(id))) {
+    const Record& record = history.record(other);
+    if (record.attempt > job.attempt && (!record.job || history.links(other).series == history.links(id).series))
+      return false;
+    green |= !record.job && record.attempt == job.attempt && record.outcome == outcome::pass;
+  }
+  return green;
+}
+
+class MaskedFailures : public Detector {
+ public:
+  static PluginInfo info() {
+    return {"masked_failure",
+            "Jobs that fail inside green runs",
+            {{"ignore", OptionType::list, "", "Names of jobs that are allowed to fail"}}};
+  }
+  explicit MaskedFailures(const Options& options) : ignored_(options.list("ignore")) {}
+
+  void detect(const History& history, const Host& host) override {
+    for (const Series& series : history.series()) {
+      const std::string job(history.text(history.record(series.first).job));
+      if (std::ranges::find(ignored_, job) != ignored_.end()) continue;
+      Finding finding{.kind = "masked_failure"};
+      for (const RecordId id : history.records_of(series)) {
+        if (history.record(id).outcome == outcome::pass) finding.resolved = true;
+        if (!is_masked(history, id)) continue;
+        finding.records.push_back(id);
+        finding.resolved = false;
+      }
+      if (finding.records.empty()) continue;
+      const Record& latest = history.record(finding.records.back());
+      finding.subject = {{"job", job}, {"run_id", std::string(history.text(latest.run_id))}};
+      finding.title =
+          fmt::format("Job {} failed inside {}", job,
+                      finding.records.size() == 1 ? "a green run" : counted(finding.records.size(), "green run"));
+      finding.key = fmt::format("{}\n{}\n{}", history.text(latest.repo), history.text(latest.workflow),
+                                history.job_title(latest));
+      finding.severity = latest.publishes ? Severity::warning : Severity::info;
+      finding.tell(fmt::format("Run {} is green, yet this job failed{}.", history.text(latest.run_id),
+                               latest.step ? fmt::format(" at \"{}\"", history.text(latest.step)) : ""));
+      finding.tell(describe_signatures(history, finding.records));
+      finding.advice = "Make the run depend on this job, or list it under this detector's `ignore` if it may fail.";
+      host.emit(finding);
+    }
+  }
+
+ private:
+  std::vector<std::string> ignored_;
+};
+
+}  // namespace
+}  // namespace flakecast
+
+FLAKECAST_PLUGINS(flakecast::MaskedFailures)

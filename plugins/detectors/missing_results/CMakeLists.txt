@@ -1,0 +1,1 @@
+flakecast_plugin(missing_results)

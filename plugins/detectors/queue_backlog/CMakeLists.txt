@@ -1,0 +1,1 @@
+flakecast_plugin(queue_backlog)

@@ -1,0 +1,4 @@
+#include "unshipped_releases.hpp"
+#include "upload_regressions.hpp"
+
+FLAKECAST_PLUGINS(flakecast::releases::UploadRegressions, flakecast::releases::UnshippedReleases)

@@ -1,0 +1,133 @@
+#include <algorithm>
+#include <flakecast/describe.hpp>
+#include <flakecast/plugin.hpp>
+#include <flakecast/stats.hpp>
+#include <flakecast/text.hpp>
+#include <flakecast/time.hpp>
+
+namespace flakecast {
+namespace {
+
+/// Passes that it takes on each side of a step.
+constexpr size_t kLeastRuns = 8;
+/// Tests are compared over this many of their job's last passes.
+constexpr size_t kTestRuns = 200;
+
+struct Timings {
+  std::vector<RecordId> records;
+  std::vector<double> seconds;
+
+  void add(RecordId id, double duration) {
+    if (duration <= 0) return;
+    records.push_back(id);
+    seconds.push_back(duration);
+  }
+  double median(size_t first, size_t end) const {
+    return stats::median({seconds.begin() + first, seconds.begin() + end});
+  }
+};
+
+class Slowdowns : public Detector {
+ public:
+  static PluginInfo info() {
+    return {"slowdown",
+            "Jobs and tests that became slower and stayed so",
+            {{"factor", OptionType::number, "1.5", "How many times slower it must have become"},
+             {"least_job_increase", OptionType::duration, "2m", "A job must have slowed by this much"},
+             {"least_test_increase", OptionType::duration, "5s", "A test must have slowed by this much"}}};
+  }
+  explicit Slowdowns(const Options& options)
+      : factor_(options.number("factor")),
+        job_increase_(options.duration("least_job_increase")),
+        test_increase_(options.duration("least_test_increase")) {}
+
+  void detect(const History& history, const Host& host) override {
+    for (const Series& series : history.series()) {
+      Timings job;
+      std::vector<RecordId> timed;
+      for (const RecordId id : history.records_of(series)) {
+        const Record& record = history.record(id);
+        if (record.outcome != outcome::pass || record.job != history.record(series.first).job) continue;
+        job.add(id, duration_of(record));
+        if (record.durations.count) timed.push_back(id);
+      }
+      const std::string name = history.job_title(history.record(series.first));
+      if (auto finding = examine(history, job, job_increase_, "Job " + name)) {
+        finding->subject = {{"job", std::string(history.text(history.record(series.first).job))}};
+        host.emit(*finding);
+      }
+      if (timed.size() >= 2 * kLeastRuns)
+        examine_tests(history, std::span(timed).last(std::min(timed.size(), kTestRuns)), host);
+    }
+  }
+
+ private:
+  void examine_tests(const History& history, std::span<const RecordId> records, const Host& host) const {
+    const Record& latest = history.record(records.back());
+    for (uint32_t position = 0; position < history.roster(latest).size(); ++position) {
+      if (history.durations(latest)[position] < test_increase_) continue;
+      const TestId test = history.roster(latest)[position];
+      Timings timings;
+      for (const RecordId id : records) {
+        const Array<TestId> roster = history.roster(history.record(id));
+        const auto found = std::ranges::lower_bound(roster, test);
+        if (found != roster.end() && *found == test)
+          timings.add(id, history.durations(history.record(id))[found - roster.begin()]);
+      }
+      if (auto finding = examine(history, timings, test_increase_,
+                                 fmt::format("{} in {}", history.test_title(test), history.job_title(latest)))) {
+        finding->subject = {{"test", std::string(history.text(history.tests()[test].name))}};
+        host.emit(*finding);
+      }
+    }
+  }
+
+  /// Looks for the last step up, from which nearly every run has been slow, on more than one change.
+  std::optional<Finding> examine(const History& history, const Timings& timings, double increase,
+                                 const std::string& name) const {
+    const size_t count = timings.seconds.size();
+    if (count < 2 * kLeastRuns) return std::nullopt;
+    const Record& latest = history.record(timings.records.back());
+    if (history.now() - time_of(latest) > 14 * kDay) return std::nullopt;
+    const double threshold = timings.median(count - kLeastRuns, count) * 2 / (1 + factor_);
+    std::vector<double> slow;
+    slow.reserve(count);
+    for (const double seconds : timings.seconds) slow.push_back(seconds > threshold);
+    const std::vector<size_t> points = stats::change_points(slow);
+    if (points.empty() || count - points.back() < kLeastRuns) return std::nullopt;
+    const size_t step = points.back();
+    const size_t from = points.size() > 1 ? points[points.size() - 2] : 0;
+    const double before = timings.median(from, step);
+    const double after = timings.median(step, count);
+    const std::span<const RecordId> since = std::span(timings.records).subspan(step);
+    const double share = std::count(slow.begin() + step, slow.end(), 1.0) / static_cast<double>(since.size());
+    if (step - from < kLeastRuns || after < factor_ * before || after - before < increase || share < 0.85 ||
+        count_changes(history, since) < 3) {
+      return std::nullopt;
+    }
+    // After a month, slow has become usual.
+    Finding finding{.kind = "slowdown",
+                    .key = fmt::format("{}\n{}\n{}", history.text(latest.repo), history.text(latest.workflow), name),
+                    .title = fmt::format("{} became {:.1f} times slower", name, after / before),
+                    .severity = after >= 2 * before ? Severity::warning : Severity::info,
+                    .resolved = history.now() - time_of(history.record(since.front())) > 30 * kDay,
+                    .score = std::min(share, 0.99),
+                    .records = {since.begin(), since.end()},
+                    .advice = "Compare the logs of the last fast run and the first slow one.",
+                    .figures = {{"before_s", before}, {"after_s", after}}};
+    finding.tell(fmt::format("Its median went from {} over {} to {} over {}.", format_duration(before),
+                             counted(step - from, "run"), format_duration(after), counted(since.size(), "run")));
+    finding.tell(fmt::format("Last fast: {}. First slow: {}.", describe_run(history, timings.records[step - 1]),
+                             describe_run(history, since.front())));
+    return finding;
+  }
+
+  double factor_;
+  double job_increase_;
+  double test_increase_;
+};
+
+}  // namespace
+}  // namespace flakecast
+
+FLAKECAST_PLUGINS(flakecast::Slowdowns)
