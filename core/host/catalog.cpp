@@ -32,6 +32,15 @@ const fc_library& open_library(boost::dll::shared_library& library, const fs::pa
   return *described;
 }
 
+std::vector<std::string> read_topics(const fc_plugin& raw) {
+  std::vector<std::string> topics;
+  if (raw.kind != FC_SINK) return topics;
+  for (const std::string_view topic : split(raw.topics ? raw.topics : "incident digest", ' ')) {
+    if (!topic.empty()) topics.emplace_back(topic);
+  }
+  return topics;
+}
+
 PluginEntry read_entry(const fc_plugin& raw) {
   if (!raw.name || !*raw.name) throw Error("it exports a plugin with no name");
   const bool complete = (raw.kind == FC_SOURCE && raw.read) || (raw.kind == FC_SINK && raw.deliver) ||
@@ -43,7 +52,8 @@ PluginEntry read_entry(const fc_plugin& raw) {
           parse_option_declarations(raw.options ? raw.options : "[]"),
           {},
           raw,
-          {}};
+          {},
+          read_topics(raw)};
 }
 
 /// The folder that holds lib/ and share/: the build folder, or the parent of an installed bin/.

@@ -25,6 +25,7 @@ struct PluginEntry {
   std::filesystem::path file;
   fc_plugin functions;
   std::shared_ptr<void> library;
+  std::vector<std::string> topics{};  ///< that a sink takes; empty for other kinds
 };
 
 /// The plugins in some folders.

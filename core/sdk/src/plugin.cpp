@@ -72,6 +72,7 @@ fc_status call_deliver(void* self, const fc_host* host, fc_str envelope, fc_str 
 struct Description {
   PluginInfo info;
   std::string options;
+  std::string topics;
   fc_plugin raw{};
 };
 
@@ -85,6 +86,7 @@ const fc_plugin* describe(fc_kind kind, PluginInfo info, bool gives_clues, declt
   static std::deque<Description> descriptions;
   Description& description = descriptions.emplace_back();
   description.options = to_json(info.options);
+  for (const std::string& topic : info.topics) description.topics += (description.topics.empty() ? "" : " ") + topic;
   description.info = std::move(info);
   description.raw = {.size = sizeof(fc_plugin),
                      .kind = kind,
@@ -97,7 +99,8 @@ const fc_plugin* describe(fc_kind kind, PluginInfo info, bool gives_clues, declt
                      .read = kind == FC_SOURCE ? call_read : nullptr,
                      .clues = gives_clues ? call_clues : nullptr,
                      .detect = kind == FC_DETECTOR ? call_detect : nullptr,
-                     .deliver = kind == FC_SINK ? call_deliver : nullptr};
+                     .deliver = kind == FC_SINK ? call_deliver : nullptr,
+                     .topics = description.topics.empty() ? nullptr : description.topics.c_str()};
   return &description.raw;
 }
 

@@ -282,6 +282,8 @@ typedef struct fc_plugin {
 
   /* Sinks. `envelope` is a JSON object with a topic; `receipt` is the last one emitted on its subject. */
   fc_status (*deliver)(void* self, const fc_host* host, fc_str envelope, fc_str receipt);
+  /* Sinks. The topics that it takes, separated by spaces; NULL for "incident digest". */
+  const char* topics;
 } fc_plugin;
 
 /* Lives as long as the library is loaded. The two versions come first in every version of this header. */

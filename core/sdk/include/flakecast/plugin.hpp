@@ -17,6 +17,7 @@ struct PluginInfo {
   std::string name;
   std::string summary;
   std::vector<Option> options{};
+  std::vector<std::string> topics{};  ///< that a sink takes; if none are named, `incident` and `digest`
 };
 
 /// The host, for the length of one call. Safe to use from any thread.
