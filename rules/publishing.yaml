@@ -56,11 +56,11 @@ classify:
 
 alerts:
   - id: published-on-rerun
-    when: {publishes: true, sequence: '[F?][FC?]*P', attempt: {at_least: 2}, not: {run_outcome: [fail, cancelled]}}
-    group_by: [repo, run_id]
+    when: {publishes: true, attempts: '[F?][FC?]*P', not: {run_outcome: [fail, cancelled]}}
+    group_by: [repo, component, run_id]
     window: 7d
     severity: info
-    title: 'Release run {run_id} passed only on attempt {attempt}: {job_title}'
+    title: 'A release needed a re-run: {job_title} passed only on attempt {attempt}'
     advice: See why the earlier attempt failed, and whether it published a part.
 
 tests:
@@ -119,6 +119,12 @@ tests:
   - name: a release that needed a re-run, with or without its first attempt
     each: [{publishes: true, tries: FP}, {publishes: true, outcome: pass, attempt: 2}]
     expect: [{id: published-on-rerun, severity: info}]
+  - name: a later run of the same code does not hide it
+    given: [{publishes: true, tree: a, tries: '?P'}, {publishes: true, tree: a, tries: P}]
+    expect: [{id: published-on-rerun, title: 'A release needed a re-run: job passed only on attempt 2'}]
+  - name: a new run is no re-run
+    given: [{publishes: true, tree: a, tries: F}, {publishes: true, tree: a, tries: P}]
+    expect: []
   - each:
       - {publishes: true, tries: P}
       - {publishes: true, tries: FF}

@@ -57,11 +57,11 @@ std::optional<AlertRule::GroupKey> AlertRule::group_of(const Match& match) const
   return key;
 }
 
-bool AlertRule::is_miss(const Candidate& candidate) const {
-  if (!is_decided(candidate.record())) return false;
-  if (!selector_.when().reads(RuleField::Scope::sequence)) return true;
-  const History& history = *candidate.history;
-  return history.records_of(history.sequence_of(candidate.id)).back() == candidate.id;
+std::vector<RecordId> AlertRule::tries_of(RecordId id, const History& history) const {
+  for (const RuleField::Scope scope : {RuleField::Scope::sequence, RuleField::Scope::attempts}) {
+    if (selector_.when().reads(scope)) return tries_ending_at(history, id, scope);
+  }
+  return {id};
 }
 
 AlertRule::Groups AlertRule::observe(const History& history, Matcher& matcher) const {
@@ -78,7 +78,8 @@ AlertRule::Groups AlertRule::observe(const History& history, Matcher& matcher) c
     const Candidate candidate{history, &history, id};
     if (Captures unused; among_ && !among_->holds(candidate, matcher, unused)) continue;
     std::vector<Match> matches = selector_.matches(candidate, matcher);
-    if (matches.empty() && is_miss(candidate)) observation_for({candidate});
+    const bool is_miss = matches.empty() && is_decided(candidate.record()) && !tries_of(id, history).empty();
+    if (is_miss) observation_for({candidate});
     for (Match& match : matches) {
       if (Observation* observation = observation_for(match)) observation->matches.push_back(std::move(match));
     }
@@ -103,11 +104,8 @@ Subject AlertRule::subject_of(const GroupKey& key) const {
 }
 
 std::vector<RecordId> AlertRule::evidence_for(const Observation& observation, const History& history) const {
-  std::vector<RecordId> reds;
-  if (selector_.when().reads(RuleField::Scope::sequence)) {
-    std::ranges::copy_if(history.records_of(history.sequence_of(observation.id)), std::back_inserter(reds),
-                         [&](RecordId id) { return is_red(history.record(id)); });
-  }
+  std::vector<RecordId> reds = tries_of(observation.id, history);
+  std::erase_if(reds, [&](RecordId id) { return !is_red(history.record(id)); });
   if (reds.empty()) reds.push_back(observation.id);
   return reds;
 }

@@ -25,7 +25,8 @@ class AlertRule {
 
   void read_group_by(const YamlNode& list);
   Groups observe(const History& history, Matcher& matcher) const;
-  bool is_miss(const Candidate& candidate) const;
+  /// The records that this one stands for: itself, or in a rule about sequences the tries that it ends, if any.
+  std::vector<RecordId> tries_of(RecordId id, const History& history) const;
   std::optional<GroupKey> group_of(const Match& match) const;
   Subject subject_of(const GroupKey& key) const;
   std::vector<RecordId> evidence_for(const Observation& observation, const History& history) const;

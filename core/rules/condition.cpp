@@ -101,8 +101,7 @@ const std::optional<Captures>& Matcher::match(const Pattern& pattern, const Tabl
 }
 
 void require_readable(const RuleField& field, RuleKind kind, const YamlNode& place) {
-  if (kind == RuleKind::classify &&
-      (field.scope == RuleField::Scope::verdict || field.scope == RuleField::Scope::sequence)) {
+  if (kind == RuleKind::classify && field.scope != RuleField::Scope::record && field.scope != RuleField::Scope::test) {
     throw place.error(R"(only "alerts" can read "{}": a clue is given before it is known)", field.key);
   }
 }

@@ -63,10 +63,19 @@ std::string letters_of_tries(const Candidate& c) {
   return letters;
 }
 
-std::string letters_at_last_try(const Candidate& c) {
-  if (c.history->links(c.id).sequence == kNone) return {};
+std::string letters_of_sequence(const Candidate& c) {
   const Sequence& sequence = c.history->sequence_of(c.id);
   return c.history->records_of(sequence).back() == c.id ? c.history->letters(sequence) : "";
+}
+
+std::string letters_of_attempts(const Candidate& c) {
+  constexpr uint32_t kMostUnseen = 50;
+  std::string letters;
+  for (const RecordId id : tries_ending_at(*c.history, c.id, FieldScope::attempts)) {
+    if (letters.empty()) letters.assign(std::min(c.table.record(id).attempt - 1, kMostUnseen), '?');
+    letters += letter_of(c.table.record(id).outcome);
+  }
+  return letters;
 }
 
 /// Reads nothing from a record that has no verdict.
@@ -103,6 +112,23 @@ std::string RuleField::text(const Candidate& candidate) const {
   return fmt::format("{:.{}f}", *value, scope == Scope::verdict ? 2 : 0);
 }
 
+std::vector<RecordId> tries_ending_at(const History& history, RecordId id, FieldScope scope) {
+  const Array<RecordId> sequence = history.records_of(history.sequence_of(id));
+  std::vector<RecordId> tries;
+  if (scope == FieldScope::sequence) {
+    if (sequence.back() == id) tries.assign(sequence.begin(), sequence.end());
+    return tries;
+  }
+  // Either may be long: a schedule on a quiet commit, or a large matrix.
+  const Array<RecordId> run = history.records_of(history.run_of(id));
+  const Links& own = history.links(id);
+  std::ranges::copy_if(run.size() < sequence.size() ? run : sequence, std::back_inserter(tries), [&](RecordId other) {
+    return history.links(other).run == own.run && history.links(other).sequence == own.sequence;
+  });
+  if (tries.back() != id) tries.clear();
+  return tries;
+}
+
 const std::vector<RuleField>& rule_fields() {
   static const auto all = [] {
     std::vector<RuleField> fields;
@@ -110,7 +136,8 @@ const std::vector<RuleField>& rule_fields() {
     fields.push_back({"test", FieldType::name, FieldScope::test, tried_test});
     fields.push_back({"test_message", FieldType::prose, FieldScope::test, last_failure_message});
     fields.push_back({"test_tries", FieldType::name, FieldScope::test, {}, letters_of_tries});
-    fields.push_back({"sequence", FieldType::name, FieldScope::sequence, {}, letters_at_last_try});
+    fields.push_back({"sequence", FieldType::name, FieldScope::sequence, {}, letters_of_sequence});
+    fields.push_back({"attempts", FieldType::name, FieldScope::attempts, {}, letters_of_attempts});
     add_verdict_fields(fields);
     return fields;
   }();

@@ -29,9 +29,10 @@ struct RuleField {
   };
   enum class Scope {
     record,
-    test,     ///< of one test that failed
-    verdict,  ///< for `alerts` only
-    sequence  ///< for `alerts` only: of a retry sequence, read at its last try
+    test,      ///< of one test that failed
+    verdict,   ///< for `alerts` only
+    sequence,  ///< for `alerts` only: of a retry sequence, read at its last try
+    attempts,  ///< the same, for the part of the sequence that is in one run
   };
 
   std::string key;
@@ -46,6 +47,9 @@ struct RuleField {
   /// The value as people write it; empty if it is absent.
   std::string text(const Candidate& candidate) const;
 };
+
+/// The tries that a field of the scope `sequence` or `attempts` spells out. Empty unless this record is the last one.
+std::vector<RecordId> tries_ending_at(const History& history, RecordId id, RuleField::Scope scope);
 
 /// Every field but the labels.
 const std::vector<RuleField>& rule_fields();

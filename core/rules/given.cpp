@@ -48,7 +48,8 @@ class GivenReader {
     record.attempt = 1;
     if (entry.is_text()) {
       record.message = records_.name(entry.text());
-      return add_tries(record, {outcome::fail}, {});
+      add_tries(record, {outcome::fail}, {});
+      return;
     }
     entry.allow_keys(given_keys());
     read_fields(entry, record);

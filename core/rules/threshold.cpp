@@ -45,7 +45,10 @@ class WindowTally {
     for (size_t i = 0; i < values_.size(); ++i) {
       for (const Match& match : observation.matches) {
         const std::string value = threshold_.distinct[i].first.value(match);
-        if (!value.empty() && (values_[i][value] += step) == 0) values_[i].erase(value);
+        if (value.empty()) continue;
+        int& holders = values_[i][value];
+        holders += step;
+        if (holders == 0) values_[i].erase(value);
       }
     }
   }
