@@ -54,7 +54,7 @@ std::unique_ptr<Page> Invocation::page() {
 
 void Invocation::log_diagnostics() {
   if (!engine_ || (diagnostics_in_output_ && is_terminal(STDOUT_FILENO))) return;
-  if (!diagnostics_in_output_) log_some(spdlog::level::info, engine_->diagnostics().notes);
+  if (!diagnostics_in_output_) log_some(spdlog::level::warn, engine_->diagnostics().notes);
   log_some(spdlog::level::err, engine_->diagnostics().problems);
 }
 

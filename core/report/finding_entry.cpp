@@ -21,7 +21,7 @@ Span severity_label(const Finding& finding) {
 /// "2026-03-02 10:00 to 11:30"; empty if the records have no times.
 std::string stretch_of(const ReportedFinding& finding) {
   if (!finding.first_seen) return {};
-  const std::string first = format_minute(finding.first_seen);
+  std::string first = format_minute(finding.first_seen);
   const std::string last = format_minute(finding.last_seen);
   if (first == last) return first;
   const bool same_day = finding.first_seen / kDay == finding.last_seen / kDay;
@@ -30,7 +30,10 @@ std::string stretch_of(const ReportedFinding& finding) {
 
 void write_times(Page& page, const ReportedFinding& finding, Time now) {
   if (!finding.first_seen) return;
-  if (finding.resolved) return page.row({"When", Tone::faint}, {{stretch_of(finding)}});
+  if (finding.resolved) {
+    page.row({"When", Tone::faint}, {{stretch_of(finding)}});
+    return;
+  }
   std::string since = format_minute(finding.first_seen);
   if (now - finding.first_seen >= kMinute) since += fmt::format(" ({} ago)", format_duration(now - finding.first_seen));
   if (finding.last_seen - finding.first_seen >= kMinute) {

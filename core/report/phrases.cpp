@@ -21,7 +21,7 @@ Line reds_by_verdict(std::span<const uint64_t> counts) {
     if (counts[cause]) causes.push_back(static_cast<Cause>(cause));
   }
   if (causes.empty()) return {{"No job is red."}};
-  std::ranges::stable_sort(causes, std::greater(), [&](Cause cause) { return counts[cause]; });
+  std::ranges::sort(causes, std::greater(), [&](Cause cause) { return std::pair(counts[cause], -cause); });
   Line line{{counted(std::reduce(counts.begin(), counts.end()), "red job")}};
   for (const Cause cause : causes) {
     line.push_back({cause == causes.front() ? ": " : ", "});

@@ -86,7 +86,7 @@ void write_scan(Page& page, const ScanResult& scan, bool all) {
   write_summary(page, scan);
   if (open.empty()) {
     const Tone tone = scan.diagnostics.problems.empty() ? Tone::good : Tone::plain;
-    page.paragraph({{scan.findings.empty() ? "No findings." : "Nothing grave is open.", tone}});
+    page.paragraph({{scan.findings.empty() ? "No findings." : "No warning or critical finding is open.", tone}});
   }
   const auto allow = [&](Allowance usual) { return all ? Allowance{scan.findings.size(), 0} : usual; };
   write_section(page, "Open", open, allow({5, 10}), scan.history);

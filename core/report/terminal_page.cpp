@@ -55,16 +55,16 @@ class TerminalPage final : public Page {
   void row(const Span& label, const Line& line) override {
     const std::string safe = printable(label.text);
     const size_t used = kIndent + columns_of(safe);
-    const size_t start = std::max(used + 1, kTextColumn);
-    out_ << std::string(kIndent, ' ') << painted(safe, label.tone) << std::string(start - used, ' ');
-    wrap(line, start, kTextColumn);
+    const size_t column = std::max(used + 1, kRowIndent);
+    out_ << std::string(kIndent, ' ') << painted(safe, label.tone) << std::string(column - used, ' ');
+    wrap(line, column, kRowIndent);
     last_ = Block::row;
   }
 
  private:
   enum class Block { none, paragraph, heading, row };
   static constexpr size_t kIndent = 2;
-  static constexpr size_t kTextColumn = 13;
+  static constexpr size_t kRowIndent = 13;
 
   struct Word {
     std::string painted{};
