@@ -18,7 +18,7 @@ using ByOrigin = std::array<double, kOrigins>;
 enum Scope : uint8_t { kPool, kRunner, kRunnerAtJob, kScopes };
 
 /// How far a failed job got, against the time that it usually takes.
-enum Ending : uint8_t { kUntimed, kEarly, kOnTime, kLate, kInTests, kEndings };
+enum Ending : uint8_t { kUntimed, kAtOnce, kEarly, kOnTime, kLate, kInTests, kEndings };
 
 /// The counts behind a reason.
 struct Facts {
@@ -29,6 +29,7 @@ struct Facts {
   uint32_t retries_failed = 0;
   uint32_t platforms_passed = 0;  ///< on the same revision
   uint32_t platforms_failed = 0;
+  uint32_t other_jobs_failed = 0;   ///< on the same revision, and for the same fault by the look of it
   uint32_t own_commits_failed = 0;  ///< next to this one in the same change
   uint32_t others_failed = 0;       ///< unrelated revisions of about the same time
   uint32_t trunk_failed = 0;        ///< those of them that are on the trunk
@@ -83,6 +84,9 @@ struct Case {
 
   bool weighed = false;
   Weights weights{};
+  /// The weights of the code's two stories if the other jobs of its revision are left out, for those jobs to lean on.
+  double own_change = 0;
+  double own_trunk = 0;
   std::vector<Lesson> lessons;
   /// For each scope: how many times likelier this failure is if that scope struck the job than if it did not.
   std::array<double, kScopes> strike{};

@@ -13,8 +13,13 @@ namespace {
 
 uint64_t pair_key(uint32_t a, uint32_t b) { return uint64_t{a} << 32 | b; }
 
+uint32_t count_between(const std::vector<RecordId>& records, RecordId first, RecordId end) {
+  return std::ranges::lower_bound(records, end) - std::ranges::lower_bound(records, std::min(first, end));
+}
+
 Ending ending_of(double duration, double usual) {
   if (duration <= 0 || usual <= 0) return kUntimed;
+  if (duration < std::min(0.15 * usual, 45.0)) return kAtOnce;
   return duration < 0.7 * usual ? kEarly : duration <= 1.6 * usual ? kOnTime : kLate;
 }
 
@@ -41,10 +46,12 @@ std::vector<Result> recoveries(const Table& table, const Record& record) {
 }  // namespace
 
 Casebook::Casebook(const History& history, const Clues& clues, Signatures& signatures)
-    : history_(history), decided_(history.series().size()) {
+    : history_(history), decided_(history.series().size()), decided_on_trunk_(decided_.size()) {
   for (uint32_t series = 0; series < decided_.size(); ++series) {
     for (const RecordId id : history.records_of(history.series()[series])) {
-      if (is_decided(history.record(id))) decided_[series].push_back(id);
+      if (!is_decided(history.record(id))) continue;
+      decided_[series].push_back(id);
+      if (history.revision_of(id).place == place::trunk) decided_on_trunk_[series].push_back(id);
     }
   }
   for (uint32_t index = 0; index < history.revisions().size(); ++index) {
@@ -203,8 +210,11 @@ void Casebook::index_shifts() {
 }
 
 uint32_t Casebook::count_decided(uint32_t series, RecordId first, RecordId end) const {
-  const std::vector<RecordId>& records = decided_[series];
-  return std::ranges::lower_bound(records, end) - std::ranges::lower_bound(records, std::min(first, end));
+  return count_between(decided_[series], first, end);
+}
+
+uint32_t Casebook::count_decided_on_trunk(uint32_t series, RecordId first, RecordId end) const {
+  return count_between(decided_on_trunk_[series], first, end);
 }
 
 uint32_t Casebook::base_revision(const Record& record, Horizon horizon) const {

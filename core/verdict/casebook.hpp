@@ -88,6 +88,7 @@ class Casebook {
   std::span<const RecordId> decided(uint32_t series) const { return decided_[series]; }
   /// How many of them are from `first` up to `end`.
   uint32_t count_decided(uint32_t series, RecordId first, RecordId end) const;
+  uint32_t count_decided_on_trunk(uint32_t series, RecordId first, RecordId end) const;
   /// The revisions of a change, ascending.
   std::span<const uint32_t> revisions_of(uint32_t change) const { return changes_[change]; }
   /// The revision whose commit this record names as its base; kNone if there is none.
@@ -112,6 +113,7 @@ class Casebook {
   std::vector<Subject> subjects_;
   std::vector<Suite> suites_;
   std::vector<std::vector<RecordId>> decided_;
+  std::vector<std::vector<RecordId>> decided_on_trunk_;
   std::vector<std::vector<uint32_t>> changes_;
   std::unordered_map<uint64_t, RecordId> first_of_commit_;
   std::vector<std::vector<Shift>> shifts_;

@@ -40,14 +40,6 @@ std::pair<RecordId, RecordId> records_near(const Inquiry& inquiry) {
 
 }  // namespace
 
-std::span<const Subject::Failure> failures_around(const Inquiry& inquiry, const Subject& subject, size_t each_side) {
-  const auto& all = subject.failures;
-  const size_t own = std::ranges::lower_bound(all, inquiry.red.record, {}, &Subject::Failure::record) - all.begin();
-  const size_t seen = std::ranges::lower_bound(all, inquiry.horizon.end, {}, &Subject::Failure::record) - all.begin();
-  const size_t first = own - std::min(own, each_side);
-  return std::span(all).subspan(first, std::min(seen, own + each_side + 1) - first);
-}
-
 ChanceStory weigh_chance(const Inquiry& inquiry, const Symptom& symptom, double breadth, Facts& facts) {
   const Subject& subject = inquiry.casebook.subject(symptom);
   const auto failures = failures_around(inquiry, subject, kFailuresEachSide);
@@ -57,11 +49,15 @@ ChanceStory weigh_chance(const Inquiry& inquiry, const Symptom& symptom, double 
   const RecordId end = failures.size() - before > kFailuresEachSide ? failures.back().record + 1 : inquiry.horizon.end;
   const auto [near_first, near_end] = records_near(inquiry);
 
-  Tally all, here, lately;  // NOLINT(readability-isolate-declaration)
+  Tally all;
+  Tally here;
+  Tally lately;
+  Tally trunk;
   for (const Subject::Home& home : subject.homes) {
     if (!inquiry.horizon.shows(home.since)) continue;
     const uint32_t runs = inquiry.casebook.count_decided(home.series, first, end);
     all.runs += runs;
+    trunk.runs += inquiry.casebook.count_decided_on_trunk(home.series, first, end);
     here.runs += home.series == inquiry.links().series ? runs : 0;
     lately.runs += inquiry.casebook.count_decided(home.series, std::max(first, near_first), std::min(end, near_end));
   }
@@ -70,6 +66,7 @@ ChanceStory weigh_chance(const Inquiry& inquiry, const Symptom& symptom, double 
   const auto count = [&](const Subject::Failure& failure) {
     const double weight = failure.record < first ? 0 : flake_weight(inquiry, failure);
     all.flakes += weight;
+    trunk.flakes += inquiry.history().revision_of(failure.record).place == place::trunk ? weight : 0;
     here.flakes += inquiry.history().links(failure.record).series == inquiry.links().series ? weight : 0;
     lately.flakes += failure.record >= near_first && failure.record < near_end ? weight : 0;
     texts.runs += failure.signature ? weight : 0;
@@ -90,7 +87,10 @@ ChanceStory weigh_chance(const Inquiry& inquiry, const Symptom& symptom, double 
   const double unproven = start.after(0, all.runs) / breadth;
   // The prior for tests is about a whole job, and must not hold down the rate of a test that has shown its own.
   const double overall = all.flakes / (all.runs + prior::kJobFlakes.worth / 4);
-  const double rate = std::min(0.9, unproven + overall * here.ratio_to(overall) * lately.ratio_to(overall));
+  // On the trunk no author's mistake hides a flake, so the rate there is a floor.
+  const double floor = std::max(0.0, trunk.flakes - 2) / (trunk.runs + prior::kJobFlakes.worth / 4);
+  const double rate =
+      std::min(0.9, unproven + std::max(overall, floor) * here.ratio_to(overall) * lately.ratio_to(overall));
 
   // The more ways it has flaked in, the less a new one surprises.
   const double novelty = 0.5 * std::max<size_t>(signatures.size(), 1);

@@ -17,7 +17,4 @@ ChanceStory weigh_chance(const Inquiry& inquiry, const Symptom& symptom, double 
 /// The probability that `other` fails by chance when `lead` does.
 double chance_of_company(const Inquiry& inquiry, const Symptom& lead, const Symptom& other);
 
-/// The failures of a subject that are nearest to the red and can be seen, at most `each_side` before and after it.
-std::span<const Subject::Failure> failures_around(const Inquiry& inquiry, const Subject& subject, size_t each_side);
-
 }  // namespace flakecast

@@ -11,6 +11,7 @@ namespace {
 
 constexpr size_t kMostRevisions = 24;
 constexpr size_t kMostOwnCommits = 3;
+constexpr size_t kMostCompanions = 3;
 /// A walk ends where passes have made a fault that reaches so far this unlikely.
 constexpr double kFaintest = 1e-4;
 constexpr double kStrongest = 1e30;
@@ -66,8 +67,10 @@ class CodeInquiry {
     const double starts_here = narrow_start * own.here + wide_start * own.everywhere();
     const bool unlike = (before.any_unlike || after.any_unlike) && !before.any_alike && !after.any_alike;
     const double change = change_odds();
-    return {change * (own.anyhow() + broken_trunk) + starts_here, broken_trunk * (unlike ? prior::kLooksDifferent : 1),
-            narrow + wide};
+    CodeStory story{change * (own.anyhow() + broken_trunk) + starts_here,
+                    broken_trunk * (unlike ? prior::kLooksDifferent : 1), narrow + wide};
+    if (symptom_.test == kNone) add_shared_faults(own.anyhow(), story);
+    return story;
   }
 
  private:
@@ -150,6 +153,39 @@ class CodeInquiry {
   bool passed(const Record& record) const {
     if (symptom_.test == kNone || !record.roster) return record.outcome == outcome::pass;
     return history_.outcome_of(record, symptom_.test) == outcome::pass;
+  }
+
+  /// A compile error fails many different jobs at once, in whichever pools they run.
+  void add_shared_faults(double own_evidence, CodeStory& story) {
+    std::vector<const Case*> others;
+    for (const RecordId id : history_.records_of(inquiry_.revision())) {
+      const Case* other = inquiry_.horizon.shows(id) ? inquiry_.casebook.case_of(id) : nullptr;
+      const bool is_twin = history_.series_of(id).family == history_.series_of(inquiry_.red.record).family;
+      if (other && other->weighed && !is_twin && other->own_change + other->own_trunk > 0.3) others.push_back(other);
+    }
+    std::ranges::stable_sort(others, std::greater(),
+                             [](const Case* other) { return other->own_change + other->own_trunk; });
+    for (const Case* other : std::span(others).first(std::min(others.size(), kMostCompanions))) {
+      const double spread = chance_of_spreading(*other) * own_evidence;
+      story.shared_change = std::max(story.shared_change, other->own_change * spread);
+      story.shared_trunk = std::max(story.shared_trunk, other->own_trunk * spread);
+    }
+    if (story.shared_change + story.shared_trunk > priors_.change) facts_.other_jobs_failed = others.size();
+  }
+
+  /// How often a fault in the code that failed the other job has failed this one too, beyond coincidence.
+  double chance_of_spreading(const Case& other) const {
+    double both = 0;
+    double faults = 0;
+    for (const Subject::Failure& failure :
+         failures_around(inquiry_, inquiry_.casebook.subject(other.symptoms.front()), kMostRevisions)) {
+      if (!failure.symptom || history_.revision_of(failure.record).change == inquiry_.revision().change) continue;
+      const double weight = code_weight(failure.symptom->weights);
+      const Reading reading = weight > 0.5 ? read(history_.links(failure.record).revision) : Reading();
+      faults += reading.seen_here() ? weight : 0;
+      both += reading.failed_here && !reading.passed_here ? weight : 0;
+    }
+    return std::max(0.0, prior::kReachesAnotherJob.after(both, faults) - priors_.change - priors_.chance);
   }
 
   /// A mistake often outlives a commit or two of its change.

@@ -25,13 +25,14 @@ bool has_evidence(const Case& red, const Symptom& symptom, Cause cause) {
   const Facts& facts = symptom.facts;
   if (clue_factor(red, cause, symptom.test) >= 10) return true;
   if (cause == cause::flaky) return facts.retries_passed > 0 || facts.flakes >= 0.5;
-  if (cause == cause::inherited) return facts.others_failed > 0;
+  if (cause == cause::inherited) return facts.others_failed + facts.other_jobs_failed > 0;
   if (cause == cause::infra) {
     return red.no_runner || facts.retries_passed > 0 || facts.runs >= 4 * kLeastHistory ||
            symptom.weights.pool + symptom.weights.runner > symptom.weights.blip;
   }
-  return facts.runs >= kLeastHistory ||
-         facts.retries_failed + facts.platforms_failed + facts.own_commits_failed + facts.others_failed > 0;
+  return facts.runs >= kLeastHistory || facts.retries_failed + facts.platforms_failed + facts.other_jobs_failed +
+                                                facts.own_commits_failed + facts.others_failed >
+                                            0;
 }
 
 Decision tempered(Cause cause, double probability, uint32_t runs, bool certain) {

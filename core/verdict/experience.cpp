@@ -26,7 +26,8 @@ constexpr std::array<ByOrigin, kShapes> kShapePriors{{
 
 constexpr std::array<ByOrigin, kEndings> kEndingPriors{{
     {0.50, 0.50, 0.50},  // untimed
-    {0.30, 0.15, 0.55},  // early
+    {0.03, 0.01, 0.25},  // at once
+    {0.30, 0.15, 0.40},  // early
     {0.55, 0.70, 0.25},  // on time
     {0.05, 0.12, 0.12},  // late
     {0.60, 1.00, 0.30},  // in tests
@@ -52,24 +53,24 @@ bool is_first_try_of_a_change(const History& history, RecordId id) {
 
 }  // namespace
 
-uint8_t shape_of(size_t tests, size_t files) {
+uint8_t shape_of(size_t tests, bool scattered) {
   if (tests < 2) return 0;
   const int size = tests < 4 ? 0 : tests < 10 ? 1 : tests < 30 ? 2 : 3;
-  return 1 + 2 * size + (files >= std::min<size_t>(tests, 3));
+  return 1 + 2 * size + scattered;
 }
 
 void Experience::count(RecordId id) {
   if (!is_decided(history_.record(id))) return;
-  add({kRecords, history_.record(id).repo, kAny, 0}, {1}, 1);
-  if (is_first_try_of_a_change(history_, id)) add({kRecords, 0, history_.series_of(id).family, 0}, {1}, 1);
+  for (const uint32_t pool : {history_.record(id).pool, kAny}) add({kJobs, history_.record(id).repo, pool, 0}, {1}, 1);
+  if (is_first_try_of_a_change(history_, id)) add({kChangesTried, history_.series_of(id).family, 0, 0}, {1}, 1);
 }
 
 void Experience::add(const Case& red, double sign) {
   if (!red.weighed) return;
   const Record& record = history_.record(red.record);
   const uint32_t family = history_.series_of(red.record).family;
-  if (is_first_try_of_a_change(history_, red.record)) add({kChanges, family, 0, 0}, {red.weights.change}, sign);
-  add({kBlips, record.repo, 0, 0}, {red.weights.blip}, sign);
+  if (is_first_try_of_a_change(history_, red.record)) add({kChangesBroken, family, 0, 0}, {red.weights.change}, sign);
+  for (const uint32_t pool : {record.pool, kAny}) add({kBlips, record.repo, pool, 0}, {red.weights.blip}, sign);
   for (const Lesson& lesson : red.lessons) {
     if (lesson.signature) {
       for (const uint32_t signature : {lesson.signature, kAny})
@@ -104,13 +105,17 @@ ByOrigin Experience::get(const Key& key) const {
 double Experience::change_rate(RecordId id) const {
   const uint32_t family = history_.series_of(id).family;
   const double learnt =
-      prior::kChangeBreaksJob.after(get({kChanges, family, 0, 0})[0], get({kRecords, 0, family, 0})[0]);
+      prior::kChangeBreaksJob.after(get({kChangesBroken, family, 0, 0})[0], get({kChangesTried, family, 0, 0})[0]);
   return std::clamp(learnt, 0.01, 0.4);
 }
 
 double Experience::blip_rate(RecordId id) const {
-  const Name repo = history_.record(id).repo;
-  return prior::kBlips.after(get({kBlips, repo, 0, 0})[0], get({kRecords, repo, kAny, 0})[0]);
+  const Record& record = history_.record(id);
+  prior::Rate rate = prior::kBlips;
+  for (const uint32_t pool : {kAny, record.pool}) {
+    rate.value = rate.after(get({kBlips, record.repo, pool, 0})[0], get({kJobs, record.repo, pool, 0})[0]);
+  }
+  return rate.value;
 }
 
 ByOrigin Experience::manner(const Case& red) const {

@@ -10,7 +10,7 @@ namespace flakecast {
 /// How many tests failed together, and whether they are scattered over the suite.
 inline constexpr uint8_t kShapes = 9;
 inline constexpr uint8_t kNoShape = kShapes;
-uint8_t shape_of(size_t tests, size_t files);
+uint8_t shape_of(size_t tests, bool scattered);
 
 /// What each repository's failures have looked like, counted by their weights: a red that an outage explains
 /// teaches nothing about flakes. A case is forgotten before it is weighed again, so it never vouches for itself.
@@ -25,7 +25,7 @@ class Experience {
 
   /// The probability that a change breaks this job.
   double change_rate(RecordId id) const;
-  /// The probability that a one-off fault of a machine fails it.
+  /// The probability that a one-off fault of a machine fails it: the rate of its pool, drawn to that of its repository.
   double blip_rate(RecordId id) const;
 
   /// The probability, for each origin, that the job would end at this step and at this point.
@@ -37,7 +37,7 @@ class Experience {
   ByOrigin lift(RecordId id, uint32_t signature) const;
 
  private:
-  enum Topic : uint32_t { kRecords, kChanges, kBlips, kSignature, kShape, kEnding, kManner, kStep };
+  enum Topic : uint32_t { kJobs, kBlips, kChangesTried, kChangesBroken, kSignature, kShape, kEnding, kManner, kStep };
   using Key = std::array<uint32_t, 4>;
 
   void add(const Case& red, double sign);

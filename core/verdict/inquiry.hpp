@@ -18,4 +18,7 @@ struct Inquiry {
   const Revision& revision() const { return history().revision_of(red.record); }
 };
 
+/// The failures of a subject that are nearest to the red and can be seen, at most `each_side` before and after it.
+std::span<const Subject::Failure> failures_around(const Inquiry& inquiry, const Subject& subject, size_t each_side);
+
 }  // namespace flakecast

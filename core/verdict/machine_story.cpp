@@ -22,6 +22,7 @@ constexpr std::array<FaultPrior, kScopes> kFaultPriors{{
 }};
 
 constexpr size_t kMostShifts = 40;
+constexpr double kRepeatedStrike = 4;
 /// A walk ends where passes have made a fault that reaches so far this unlikely.
 constexpr double kFaintestReach = 1e-4;
 
@@ -73,7 +74,7 @@ class MachineInquiry {
       if (!inquiry_.horizon.shows(shift.record) || (red && !red->weighed)) continue;
       const double leave =
           std::min(0.9, 0.005 + std::abs(shift.time - std::exchange(previous, shift.time)) / prior_.lasts);
-      neighbours.push_back({red ? red->strike[scope_] : 0, leave});
+      neighbours.push_back({red ? strike_of(*red) : 0, leave});
       reach *= 1 - leave;
       if (red) compare(*red, reach);
       reach = std::min(1.0, reach * ratio(neighbours.back(), prior_.strengths.front()));
@@ -84,6 +85,18 @@ class MachineInquiry {
     story_.facts.ran += neighbours.rend() - furthest;
     story_.facts.failed += std::count_if(furthest, neighbours.rend(), [](const Neighbour& n) { return n.strike > 0; });
     return neighbours;
+  }
+
+  /// One mistake can fail many jobs of its change, so together they count little more than once,
+  /// unless something other than the company they keep shows the machine to be at fault.
+  double strike_of(const Case& other) {
+    const uint32_t change = inquiry_.history().revision_of(other.record).change;
+    const bool repeated =
+        change == inquiry_.revision().change || std::ranges::find(changes_seen_, change) != changes_seen_.end();
+    const bool stands_alone = other.no_runner || other.ending == kInTests ||
+                              other.symptoms.front().facts.retries_passed || clue_factor(other, cause::infra) > 1;
+    if (!repeated) changes_seen_.push_back(change);
+    return repeated && !stands_alone ? std::min(other.strike[scope_], kRepeatedStrike) : other.strike[scope_];
   }
 
   /// One fault tends to fail jobs in one way.
@@ -119,6 +132,7 @@ class MachineInquiry {
   Scope scope_;
   const FaultPrior& prior_;
   MachineStory story_;
+  std::vector<uint32_t> changes_seen_;
   double compared_ = 0;
   double alike_ = 0;
 };

@@ -21,6 +21,7 @@ inline constexpr double kNextCommitFixes = 0.55;
 // Any fault in the code.
 inline constexpr double kOnePlatformOnly = 0.25;
 inline constexpr double kSparesAPlatform = 0.08;  ///< even when it is not confined to one
+inline constexpr Rate kReachesAnotherJob{0.3, 2};
 inline constexpr double kPassesAnyway = 0.004;
 inline constexpr double kLooksDifferent = 0.12;  ///< between two failures of one fault
 inline constexpr double kFewestTests = 20;       ///< a report that lists fewer may list only those that failed
@@ -33,6 +34,7 @@ inline constexpr double kBreakageLasts = 12 * kHour;
 inline constexpr Rate kJobFlakes{0.01, 40};
 inline constexpr Rate kSomeTestFlakes{0.015, 200};  ///< among a job's tests that have not flaked yet
 inline constexpr double kFlakeRepeats = 0.4;        ///< on a retry in the same job
+inline constexpr double kMassFlake = 1e-3;  ///< many unrelated tests do not flake at once, however often they fail so
 inline constexpr Time kFlakeRateSpan = 5 * kDay;
 
 // The machine.

@@ -29,6 +29,8 @@ void add_failures(const Facts& facts, Phrases& phrases) {
     phrases.push_back(fmt::format("failed all {} tries of this code", facts.retries_failed + 1));
   if (facts.platforms_failed)
     phrases.push_back(fmt::format("failed here on {} too", counted(facts.platforms_failed, "other platform")));
+  if (facts.other_jobs_failed)
+    phrases.push_back(fmt::format("failed together with {}", counted(facts.other_jobs_failed, "other job")));
 }
 
 Phrases for_flaky(const Facts& facts) {
@@ -39,7 +41,7 @@ Phrases for_flaky(const Facts& facts) {
 }
 
 Phrases for_inherited(const Facts& facts) {
-  if (!facts.others_failed) return {};
+  if (!facts.others_failed) return {"failed together with another job that the trunk had broken"};
   return {fmt::format("also failed on {} built at about the same time{}",
                       counted(facts.others_failed, "unrelated commit"),
                       facts.trunk_failed ? fmt::format(" ({} on the trunk)", facts.trunk_failed) : "")};
@@ -92,8 +94,8 @@ Phrases for_infra(const History& history, const Case& red, const Facts& facts, b
   if (red.symptoms.size() >= 4)
     phrases.push_back(fmt::format("{} failed at once", counted(red.symptoms.size(), "test")));
   if (has_clue || !phrases.empty()) return phrases;
-  Phrases own{red.ending == kEarly ? "stopped early, as this repository's machine faults do"
-                                   : "failed the way this repository's machine faults do"};
+  Phrases own{red.ending == kEarly || red.ending == kAtOnce ? "stopped early, as this repository's machine faults do"
+                                                            : "failed the way this repository's machine faults do"};
   add_passes(facts, own);
   return {fmt::format("it {}", listed(own))};
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <set>
 
 #include "verdict/chance_story.hpp"
@@ -14,6 +15,7 @@ namespace {
 /// Of many tests that fail together, those with no recent past are alike, and a few stand for them all.
 constexpr size_t kMostStrangers = 4;
 constexpr size_t kMostSuspects = 32;
+constexpr size_t kMassFailure = 10;
 
 enum Leaning : uint8_t { kNoLeaning, kToChance, kToChange, kToTrunk, kLeanings };
 
@@ -21,6 +23,7 @@ enum Leaning : uint8_t { kNoLeaning, kToChance, kToChange, kToTrunk, kLeanings }
 struct Examination {
   uint32_t index;
   double change, trunk, chance;
+  double shared_change, shared_trunk;
   Leaning leaning;
 };
 
@@ -32,6 +35,16 @@ std::string_view container_of(const Table& table, TestId id) {
   name = name.substr(0, name.find_first_of("[("));
   const size_t scope = name.find("::");
   return name.substr(0, scope != std::string_view::npos ? scope : name.find_last_of(".>/"));
+}
+
+/// True if the tests are in three files or more, or each in its own.
+template <class Indices>
+bool is_scattered(const Table& table, const std::vector<Symptom>& symptoms, const Indices& indices) {
+  std::set<std::string_view> files;
+  return std::ranges::any_of(indices, [&](size_t index) {
+    files.insert(container_of(table, symptoms[index].test));
+    return files.size() >= std::min<size_t>(indices.size(), 3);
+  });
 }
 
 /// True if the test has another failure nearby that no machine explains.
@@ -51,10 +64,12 @@ class Grouper {
         manner_(manner),
         symptoms_(symptoms),
         in_tests_(inquiry.red.ending == kInTests),
-        breadth_(in_tests_ ? std::max<double>(inquiry.red.known_tests, prior::kFewestTests) : 1) {
+        breadth_(in_tests_ ? std::max<double>(inquiry.red.known_tests, prior::kFewestTests) : 1),
+        is_mass_failure_(symptoms.size() >= kMassFailure &&
+                         is_scattered(inquiry.history(), symptoms, std::views::iota(size_t{0}, symptoms.size()))) {
     // For a test, ending in tests is part of the prior; for a job, its manner is part of its look.
     const double share = in_tests_ ? manner[kCode] / breadth_ : 1;
-    priors_ = {inquiry.experience.change_rate(inquiry.red.record) * share, prior::kTrunkBrokenShare * share};
+    priors_ = {inquiry.experience.change_rate(inquiry.red.record) * share, prior::kTrunkBrokenShare * share, 0};
   }
 
   std::vector<SymptomGroup> group() {
@@ -96,7 +111,7 @@ class Grouper {
     const Case& red = inquiry_.red;
     symptom.facts = {};
     const ChanceStory chance = weigh_chance(inquiry_, symptom, breadth_, symptom.facts);
-    const CodeStory code = weigh_code(inquiry_, symptom, priors_, symptom.facts);
+    const CodeStory code = weigh_code(inquiry_, symptom, {priors_.change, priors_.trunk, chance.rate}, symptom.facts);
     const double lift = inquiry_.experience.lift(red.record, symptom.signature)[kCode];
     symptom.flake_rate = chance.rate;
     symptom.change_prior = priors_.change;
@@ -106,9 +121,13 @@ class Grouper {
 
     const double broken = clue_factor(red, cause::broken, symptom.test);
     const double every_try = std::pow(std::max(chance.rate, prior::kFlakeRepeats), symptom.tries - 1);
-    Examination result{
-        index, code.change * broken, code.trunk * broken * clue_factor(red, cause::inherited, symptom.test),
-        chance.rate * chance.fit * every_try * clue_factor(red, cause::flaky, symptom.test) / lift, kNoLeaning};
+    Examination result{index,
+                       code.change * broken,
+                       code.trunk * broken * clue_factor(red, cause::inherited, symptom.test),
+                       chance.rate * chance.fit * every_try * clue_factor(red, cause::flaky, symptom.test) / lift,
+                       code.shared_change * broken,
+                       code.shared_trunk * broken,
+                       kNoLeaning};
     if (result.chance > std::max({result.change, result.trunk, 3 * chance.unproven})) {
       result.leaning = kToChance;
     } else if (std::max(result.change, result.trunk) > 3 * (priors_.change + priors_.trunk)) {
@@ -117,35 +136,36 @@ class Grouper {
     return result;
   }
 
+  double chance_of_rest(const Examination& lead, std::span<const Examination> members) const {
+    if (lead.leaning != kToChance || members.size() > kMostSuspects) return 0;
+    double all = 1;
+    for (const Examination& member : members) {
+      if (member.index == lead.index) continue;
+      all *= std::min(
+          1.0, std::max(member.chance, chance_of_company(inquiry_, symptoms_[lead.index], symptoms_[member.index])));
+    }
+    return all;
+  }
+
   SymptomGroup combine(const std::vector<Examination>& members, bool is_largest) const {
     const Case& red = inquiry_.red;
     const Examination& lead =
         *std::ranges::max_element(members, {}, [](const Examination& e) { return e.change + e.trunk; });
     const Symptom& first = symptoms_[lead.index];
     SymptomGroup group{.members = {}, .signature = first.signature};
-    std::set<std::string_view> files;
-    for (const Examination& member : members) {
-      group.members.push_back(member.index);
-      if (in_tests_ && files.size() < 3) files.insert(container_of(inquiry_.history(), symptoms_[member.index].test));
-    }
-    if (in_tests_) group.shape = shape_of(members.size(), files.size());
+    for (const Examination& member : members) group.members.push_back(member.index);
+    if (in_tests_) group.shape = shape_of(members.size(), is_scattered(inquiry_.history(), symptoms_, group.members));
     const ByOrigin look = in_tests_ ? inquiry_.experience.shape(red.record, group.shape) : manner_;
     const ByOrigin lift = inquiry_.experience.lift(red.record, group.signature);
 
     group.code_look = look[kCode] * lift[kCode];
-    group.change = lead.change * group.code_look;
-    group.trunk = lead.trunk * group.code_look;
-    group.chance = lead.chance * lift[kCode];
-    if (lead.leaning == kToChance && in_tests_) {
-      for (const Examination& member : std::span(members).first(std::min(members.size(), kMostSuspects))) {
-        if (member.index != lead.index)
-          group.chance *=
-              std::min(1.0, std::max(member.chance, chance_of_company(inquiry_, first, symptoms_[member.index])));
-      }
-    }
-    // A flake of one test may also take others down with it.
-    if (lead.leaning != kToChance || !in_tests_) group.chance = 0;
-    group.chance = std::max(group.chance, lead.chance * lift[kCode] * look[kChance]);
+    group.shared_change = lead.shared_change * group.code_look;
+    group.shared_trunk = lead.shared_trunk * group.code_look;
+    group.change = lead.change * group.code_look + group.shared_change;
+    group.trunk = lead.trunk * group.code_look + group.shared_trunk;
+    // A flake of one test may take others down with it, or each may be flaky in its own right.
+    group.chance = lead.chance * lift[kCode] * std::max(look[kChance], in_tests_ ? chance_of_rest(lead, members) : 0);
+    if (is_mass_failure_) group.chance *= prior::kMassFlake;
 
     // The largest group pays for the machine's choice of tests; the others only for being among those it chose.
     const double among = std::pow(std::min(1.0, symptoms_.size() / breadth_), std::min<size_t>(members.size(), 3));
@@ -164,6 +184,7 @@ class Grouper {
   std::vector<Symptom>& symptoms_;
   bool in_tests_;
   double breadth_;  ///< how many tests the job could have failed in
+  bool is_mass_failure_;
   CodePriors priors_{};
 };
 

@@ -13,6 +13,8 @@ struct SymptomGroup {
   double change = 0;
   double trunk = 0;
   double chance = 0;
+  double shared_change = 0;  ///< the part of `change` that leans on other jobs
+  double shared_trunk = 0;
   double picked = 0;     ///< given that a machine's fault struck the job
   double code_look = 1;  ///< given that a fault in the code struck the first of them
 

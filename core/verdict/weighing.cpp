@@ -89,6 +89,13 @@ void weigh(Case& red, const Casebook& casebook, const Experience& experience, Ho
   red.weights.trunk = std::max(0.0, no_change - no_code);
   red.weights.chance = std::min(no_code, only_chance);
   machine.share_out(no_code - std::min(no_code, only_chance), red.weights);
+  // Only a job that names no tests leans on other jobs, and such a job is one group.
+  const SymptomGroup& first = groups.front();
+  const double shared_change = red.weights.change * first.shared_change / std::max(first.change, kSmallest);
+  const double shared_trunk = red.weights.trunk * first.shared_trunk / std::max(first.trunk, kSmallest);
+  const double unshared = std::max(1 - shared_change - shared_trunk, kSmallest);
+  red.own_change = std::clamp((red.weights.change - shared_change) / unshared, 0.0, 1.0);
+  red.own_trunk = std::clamp((red.weights.trunk - shared_trunk) / unshared, 0.0, 1.0);
   for (size_t scope = 0; scope < kScopes; ++scope) {
     const double otherwise = 1 / (look * any_picked) + std::max(machine.blip, machine.total() - machine.lasting[scope]);
     red.strike[scope] = std::max(kSmallest, machine.fit[scope] / otherwise);

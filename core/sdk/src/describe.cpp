@@ -91,9 +91,10 @@ std::vector<std::string> describe_differences(const Table& table, std::span<cons
   const auto before = circumstances(table, good);
   for (const auto& [key, values] : circumstances(table, bad)) {
     const auto earlier = before.find(key);
-    if (earlier == before.end()) continue;
+
     const std::string now = listed(texts_of(table, values, kLongestValue), 3);
-    if (std::ranges::none_of(values, [&](Name value) { return earlier->second.contains(value); })) {
+    if (earlier != before.end() &&
+        std::ranges::none_of(values, [&](Name value) { return earlier->second.contains(value); })) {
       sentences.push_back(fmt::format("At the onset {} changed from {} to {}.", table.text(key),
                                       listed(texts_of(table, earlier->second, kLongestValue), 3), now));
     } else if (values.size() > 1 && table.text(key) != "platform") {

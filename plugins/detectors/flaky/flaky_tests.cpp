@@ -106,8 +106,23 @@ class Rosters {
   std::vector<std::map<uint32_t, RecordId>> first_listing_;
 };
 
-bool fail_together(const Suspect& lead, const Suspect& other) {
+/// A parameterised test's name without its parameters.
+std::string_view method_of(const History& history, const Suspect& suspect) {
+  const std::string_view name = history.text(history.tests()[suspect.owner.test].name);
+  return name.substr(0, name.find_first_of("[("));
+}
+
+bool flake_alike(const Suspect& a, const Suspect& b) {
+  return std::ranges::any_of(b.record.flakes(), [&](const Trial& flake) {
+    return !flake.signature.empty() &&
+           std::ranges::find(a.record.flakes(), flake.signature, &Trial::signature) != a.record.flakes().end();
+  });
+}
+
+/// Tests are one problem if they mostly fail together, or are cases of one test that fail in the same words.
+bool are_one_problem(const History& history, const Suspect& lead, const Suspect& other) {
   if (lead.owner.repo != other.owner.repo || lead.owner.component != other.owner.component) return false;
+  if (method_of(history, lead) == method_of(history, other) && flake_alike(lead, other)) return true;
   const double together =
       std::ranges::count_if(other.records, [&](RecordId id) { return std::ranges::binary_search(lead.records, id); });
   if (lead.records.size() == 1) return together == 1;
@@ -160,7 +175,8 @@ void FlakyTests::detect(const History& history, const Host& host) {
     suspects.push_back({owner, record.records(), std::move(record)});
   }
   std::ranges::stable_sort(suspects, std::greater(), [](const Suspect& suspect) { return suspect.records.size(); });
-  for (const std::vector<Suspect>& group : cluster(std::move(suspects), fail_together))
+  const auto related = [&](const Suspect& lead, const Suspect& other) { return are_one_problem(history, lead, other); };
+  for (const std::vector<Suspect>& group : cluster(std::move(suspects), related))
     host.emit(describe_group(history, policy_, group));
 }
 

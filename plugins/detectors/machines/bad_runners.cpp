@@ -11,7 +11,7 @@
 namespace flakecast::machines {
 namespace {
 
-constexpr double kBadRunnerLasts = 4 * kDay;
+constexpr Pace kBadRunnerPace{.lasts = 4 * kDay, .relapse = kDay, .silence = 5 * kDay};
 
 bool blames_runner(const Verdict& verdict) {
   return verdict.weights.runner >= verdict.weights.pool && verdict.weights.runner > verdict.weights.blip;
@@ -87,7 +87,7 @@ void BadRunners::detect(const History& history, const Host& host) {
     if (failed_at.contains({runner, history.links(id).series})) runners[runner].push_back(id);
   }
   for (auto& [runner, jobs] : runners) {
-    for (const Episode& episode : find_episodes(history, runner, std::move(jobs), blames_runner, kBadRunnerLasts)) {
+    for (const Episode& episode : find_episodes(history, runner, std::move(jobs), blames_runner, kBadRunnerPace)) {
       if (episode.reds.size() >= least_jobs_ && count_changes(history, episode.reds) >= 2)
         host.emit(describe_runner(history, episode));
     }

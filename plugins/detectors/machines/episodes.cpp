@@ -14,8 +14,7 @@ constexpr double kPassRatio = 0.45;
 constexpr double kBlamedRatio = 100;
 /// An episode opens with a blamed red, and lasts while a fault is at least this likely.
 constexpr double kStillFaulty = 0.1;
-/// With no job since, an episode counts as over after this long.
-constexpr Time kLongestSilence = 14 * kDay;
+
 constexpr size_t kContext = 12;
 
 Episode cut_episode(const History& history, Name owner, const std::vector<RecordId>& jobs, size_t first, size_t last) {
@@ -48,7 +47,7 @@ std::vector<RecordId> Episode::passes_before(const History& history) const {
 }
 
 std::vector<Episode> find_episodes(const History& history, Name owner, std::vector<RecordId> jobs,
-                                   const std::function<bool(const Verdict&)>& blamed, double lasts) {
+                                   const std::function<bool(const Verdict&)>& blamed, Pace pace) {
   // Only passes and the machine's own failures say anything about it.
   std::erase_if(jobs, [&](RecordId id) {
     const Verdict* verdict = history.verdict_of(id);
@@ -58,7 +57,8 @@ std::vector<Episode> find_episodes(const History& history, Name owner, std::vect
   std::vector<stats::Step> steps;
   for (size_t at = 0; at < jobs.size(); ++at) {
     const double gap = at ? needed_at(history.record(jobs[at])) - needed_at(history.record(jobs[at - 1])) : 0;
-    steps.push_back({history.verdict_of(jobs[at]) ? kBlamedRatio : kPassRatio, std::min(0.3, 0.005 + gap / lasts)});
+    steps.push_back(
+        {history.verdict_of(jobs[at]) ? kBlamedRatio : kPassRatio, std::min(0.3, 0.005 + gap / pace.lasts)});
   }
   const std::vector<double> faulty = stats::fault_probabilities(steps, kFaultyShare);
 
@@ -67,12 +67,18 @@ std::vector<Episode> find_episodes(const History& history, Name owner, std::vect
     if (!history.verdict_of(jobs[first])) continue;
     size_t last = first;
     size_t end = first + 1;
-    for (; end < jobs.size() && faulty[end] >= kStillFaulty; ++end) {
-      if (needed_at(history.record(jobs[end])) - needed_at(history.record(jobs[last])) > kLongestSilence) break;
-      if (history.verdict_of(jobs[end])) last = end;
+    for (bool recovered = false; end < jobs.size(); ++end) {
+      const Time quiet = needed_at(history.record(jobs[end])) - needed_at(history.record(jobs[last]));
+      recovered |= faulty[end] < kStillFaulty;
+      if (quiet > (recovered ? pace.relapse : pace.silence)) break;
+      if (!history.verdict_of(jobs[end])) continue;
+      last = end;
+      recovered = false;
     }
     Episode& episode = episodes.emplace_back(cut_episode(history, owner, jobs, first, last));
-    episode.over = end < jobs.size() || (episode.end && history.now() - episode.end > kLongestSilence);
+    const Time quiet = history.now() - episode.end;
+    episode.over = end < jobs.size() || (episode.end && quiet > pace.silence) ||
+                   (faulty.back() < kStillFaulty && (!episode.end || quiet > pace.relapse));
     first = last;
   }
   return episodes;

@@ -21,13 +21,19 @@ struct Episode {
   size_t jobs() const { return last - first + 1; }
 };
 
+/// The times, in seconds, that suit one kind of owner.
+struct Pace {
+  double lasts;  ///< how long its faults usually do
+  Time relapse;  ///< a failure this soon after the last belongs to the same episode, whatever passed between them
+  Time silence;  ///< with no job for this long it has been taken away, and its episode is over
+};
+
 /// When a job first needed its machine.
 Time needed_at(const Record& record);
 
-/// Splits an owner's jobs into episodes. `blamed` says of an `infra` verdict whether it blames this kind of owner,
-/// and `lasts` is how long its faults usually do, in seconds.
+/// Splits an owner's jobs into episodes. `blamed` says of an `infra` verdict whether it blames this kind of owner.
 std::vector<Episode> find_episodes(const History& history, Name owner, std::vector<RecordId> jobs,
-                                   const std::function<bool(const Verdict&)>& blamed, double lasts);
+                                   const std::function<bool(const Verdict&)>& blamed, Pace pace);
 
 /// The commonest clue's reason or signature, and the step, as details.
 void describe_symptoms(const History& history, const std::vector<RecordId>& reds, Finding& finding);

@@ -12,7 +12,7 @@
 namespace flakecast::machines {
 namespace {
 
-constexpr double kOutageLasts = 8 * kHour;
+constexpr Pace kOutagePace{.lasts = 8 * kHour, .relapse = kHour, .silence = 14 * kDay};
 
 bool blames_pool(const Verdict& verdict) {
   // A job that got no runner is the pool's failure even alone, and may be one of several in pools of one job each.
@@ -29,7 +29,7 @@ std::vector<Episode> pool_episodes(const History& history) {
   }
   std::vector<Episode> episodes;
   for (auto& [key, jobs] : pools) {
-    for (Episode& episode : find_episodes(history, key[0], std::move(jobs), blames_pool, kOutageLasts))
+    for (Episode& episode : find_episodes(history, key[0], std::move(jobs), blames_pool, kOutagePace))
       episodes.push_back(std::move(episode));
   }
   std::ranges::stable_sort(episodes, std::greater(), [](const Episode& episode) { return episode.reds.size(); });
@@ -43,7 +43,7 @@ bool share_a_runner(const History& history, const Episode& a, const Episode& b) 
   return std::ranges::any_of(b.timeline, [&](RecordId id) { return runners.contains(history.record(id).runner); });
 }
 
-/// Two pools have one outage if they overlap, and began together, share machines or fail in the same words.
+/// Two pools have one outage if they overlap, and span the same time, share machines or fail in the same way.
 bool down_together(const History& history, const Episode& a, const Episode& b) {
   constexpr Time kSlack = 15 * kMinute;
   if (a.start > b.end + kSlack || b.start > a.end + kSlack) return false;
@@ -51,7 +51,9 @@ bool down_together(const History& history, const Episode& a, const Episode& b) {
   const Verdict& second = *history.verdict_of(b.reds.front());
   if (first.no_runner != second.no_runner) return false;
   const bool same_words = first.signature.size && from_abi(first.signature) == from_abi(second.signature);
-  return same_words || std::abs(a.start - b.start) <= 2 * kSlack || share_a_runner(history, a, b);
+  const Time leeway = std::max(2 * kSlack, (a.end - a.start) / 10);
+  const bool same_span = std::abs(a.start - b.start) <= leeway && std::abs(a.end - b.end) <= 2 * leeway;
+  return same_words || same_span || first.no_runner || share_a_runner(history, a, b);
 }
 
 Finding describe_outage(const History& history, const std::vector<Episode>& episodes) {
@@ -105,7 +107,8 @@ PluginInfo RunnerOutages::info() {
   return {"runner_outage",
           "Pools that fail their jobs, or give them no runner",
           {{"least_jobs", OptionType::integer, "3", "Failed jobs that it takes to report an outage"},
-           {"critical_from", OptionType::integer, "8", "Failed jobs from which it is critical"}}};
+           {"critical_from", OptionType::integer, "8",
+            "Failed jobs from which it is critical, if they are most of the pool's"}}};
 }
 
 void RunnerOutages::detect(const History& history, const Host& host) {
@@ -113,7 +116,10 @@ void RunnerOutages::detect(const History& history, const Host& host) {
   for (const std::vector<Episode>& episodes : cluster(pool_episodes(history), related)) {
     Finding finding = describe_outage(history, episodes);
     if (finding.records.size() < least_jobs_ || !is_beyond_one_change(history, finding.records)) continue;
-    if (finding.records.size() >= critical_from_) finding.severity = Severity::critical;
+    const bool mostly_down = finding.records.size() >= 0.5 * finding.figures["jobs"];
+    const bool many_jobs = values_of(history, finding.records, &Record::job).size() > 1 ||
+                           history.verdict_of(finding.records.front())->no_runner;
+    if (finding.records.size() >= critical_from_ && mostly_down && many_jobs) finding.severity = Severity::critical;
     host.emit(finding);
   }
 }
