@@ -14,3 +14,8 @@ target_compile_options(flakecast_sdk PRIVATE -ffunction-sections)
 target_link_libraries(flakecast_sdk
   PUBLIC fmt::fmt
   PRIVATE Boost::headers date::date Eigen3::Eigen nlohmann_json::nlohmann_json PkgConfig::re2)
+
+# Apart from the rest, so that only the plugins that speak HTTP link libcurl.
+add_library(flakecast_sdk_http STATIC src/http/http.cpp)
+add_library(flakecast::sdk_http ALIAS flakecast_sdk_http)
+target_link_libraries(flakecast_sdk_http PUBLIC flakecast::sdk PRIVATE CURL::libcurl)
