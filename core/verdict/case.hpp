@@ -71,7 +71,8 @@ struct Case {
   std::vector<Symptom> symptoms;  ///< ascending by test
   uint32_t signature = 0;         ///< the job's own, or else the one that most of its tests have
   Ending ending = kUntimed;
-  uint32_t known_tests = 0;  ///< in its series so far
+  uint32_t known_tests = 0;          ///< in its series so far
+  bool lists_only_failures = false;  ///< its job lists no tests when it is green
   bool no_runner = false;
 
   /// Set if a clue or the run's structure settles it. Otherwise the stories are weighed.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <flakecast/stats.hpp>
 #include <map>
+#include <ranges>
 #include <tuple>
 #include <unordered_set>
 
@@ -11,11 +12,10 @@
 namespace flakecast {
 namespace {
 
-uint64_t pair_key(uint32_t a, uint32_t b) { return uint64_t{a} << 32 | b; }
+/// How far back in a series to look for its passes.
+constexpr size_t kFurthestPass = 200;
 
-uint32_t count_between(const std::vector<RecordId>& records, RecordId first, RecordId end) {
-  return std::ranges::lower_bound(records, end) - std::ranges::lower_bound(records, std::min(first, end));
-}
+uint64_t pair_key(uint32_t a, uint32_t b) { return uint64_t{a} << 32 | b; }
 
 Ending ending_of(double duration, double usual) {
   if (duration <= 0 || usual <= 0) return kUntimed;
@@ -89,6 +89,10 @@ void Casebook::open_case(RecordId id, const Clues& clues, Signatures& signatures
   } else {
     red.signature = commonest_signature(red.symptoms);
     red.ending = kInTests;
+    const auto recent = decided_before(id, kFurthestPass);
+    const auto green = std::find_if(recent.rbegin(), recent.rend(),
+                                    [&](RecordId other) { return history_.record(other).outcome == outcome::pass; });
+    red.lists_only_failures = green != recent.rend() && !history_.record(*green).roster;
   }
 }
 
@@ -209,12 +213,10 @@ void Casebook::index_shifts() {
   for (std::vector<Shift>& shifts : shifts_) std::ranges::sort(shifts);
 }
 
-uint32_t Casebook::count_decided(uint32_t series, RecordId first, RecordId end) const {
-  return count_between(decided_[series], first, end);
-}
-
-uint32_t Casebook::count_decided_on_trunk(uint32_t series, RecordId first, RecordId end) const {
-  return count_between(decided_on_trunk_[series], first, end);
+std::span<const RecordId> Casebook::decided_before(RecordId id, size_t count) const {
+  const std::span<const RecordId> records = decided_[history_.links(id).series];
+  const size_t end = std::ranges::lower_bound(records, id) - records.begin();
+  return records.first(end).last(std::min(end, count));
 }
 
 uint32_t Casebook::base_revision(const Record& record, Horizon horizon) const {
@@ -237,14 +239,12 @@ Shift Casebook::shift_of(RecordId id) const {
 
 double Casebook::usual_duration(RecordId id) const {
   constexpr size_t kEnough = 15;
-  constexpr ptrdiff_t kFurthest = 200;
-  const std::vector<RecordId>& records = decided_[history_.links(id).series];
-  const auto end = std::ranges::lower_bound(records, id);
   std::vector<double> durations;
-  for (auto it = end; it != records.begin() && end - it < kFurthest && durations.size() < kEnough;) {
-    const Record& earlier = history_.record(*--it);
+  for (const RecordId other : std::views::reverse(decided_before(id, kFurthestPass))) {
+    const Record& earlier = history_.record(other);
     if (earlier.outcome == outcome::pass && earlier.job && duration_of(earlier) > 0)
       durations.push_back(duration_of(earlier));
+    if (durations.size() == kEnough) break;
   }
   return durations.size() < 2 ? 0 : stats::median(std::move(durations));
 }

@@ -86,9 +86,9 @@ class Casebook {
   const Suite& suite(const Subject& subject) const { return suites_[subject.suite]; }
   /// The series' records that passed or failed, ascending.
   std::span<const RecordId> decided(uint32_t series) const { return decided_[series]; }
-  /// How many of them are from `first` up to `end`.
-  uint32_t count_decided(uint32_t series, RecordId first, RecordId end) const;
-  uint32_t count_decided_on_trunk(uint32_t series, RecordId first, RecordId end) const;
+  std::span<const RecordId> decided_on_trunk(uint32_t series) const { return decided_on_trunk_[series]; }
+  /// At most `count` of those in the record's own series that came just before it.
+  std::span<const RecordId> decided_before(RecordId id, size_t count) const;
   /// The revisions of a change, ascending.
   std::span<const uint32_t> revisions_of(uint32_t change) const { return changes_[change]; }
   /// The revision whose commit this record names as its base; kNone if there is none.

@@ -18,8 +18,13 @@ struct Tally {
   double ratio_to(double rate) const { return (flakes + 1) / (runs * rate + 1); }
 };
 
+uint32_t count_between(std::span<const RecordId> records, RecordId first, RecordId end) {
+  return std::ranges::lower_bound(records, end) - std::ranges::lower_bound(records, std::min(first, end));
+}
+
 double flake_weight(const Inquiry& inquiry, const Subject::Failure& failure) {
   if (!failure.symptom) return failure.share;
+  if (failure.symptom->weights.chance < 1e-3) return 0;
   const History& history = inquiry.history();
   const Revision& revision = history.revision_of(failure.record);
   if (revision.change == inquiry.revision().change && failure.symptom->facts.retries_passed == 0) return 0;
@@ -28,6 +33,33 @@ double flake_weight(const Inquiry& inquiry, const Subject::Failure& failure) {
   const Facts& facts = failure.symptom->facts;
   const bool borne_out = facts.retries_passed || facts.platforms_passed || revision.place != place::change;
   return failure.symptom->weights.chance * (borne_out ? 1 : 0.3);
+}
+
+/// What keeps failing and passing on the trunk is flaky, though each streak alone looks like a breakage and so would
+/// never be learnt as a flake. Returns its share of failures in the trunk's runs around the red; or nothing.
+Tally on_and_off(const Inquiry& inquiry, std::span<const Subject::Failure> failures) {
+  constexpr size_t kRunsEachSide = 12;
+  constexpr int kLeastStreaks = 3;
+  if (failures.size() <= kLeastStreaks || inquiry.revision().place != place::trunk) return {};
+  const std::span<const RecordId> runs = inquiry.casebook.decided_on_trunk(inquiry.links().series);
+  const size_t own = std::ranges::lower_bound(runs, inquiry.red.record) - runs.begin();
+  Tally tally;
+  int streaks = 0;
+  bool failing = false;
+  for (size_t at = own - std::min(own, kRunsEachSide);
+       at < std::min(runs.size(), own + kRunsEachSide + 1) && inquiry.horizon.shows(runs[at]); ++at) {
+    const auto found = std::ranges::lower_bound(failures, runs[at], {}, &Subject::Failure::record);
+    const bool failed = found != failures.end() && found->record == runs[at] && found->symptom;
+    const Case* red = inquiry.casebook.case_of(runs[at]);
+    const bool says_nothing =
+        failed ? at != own && machine_weight(found->symptom->weights) > 0.5 : red && !red->lists_only_failures;
+    if (says_nothing) continue;
+    streaks += failed && !failing;
+    failing = failed;
+    tally.flakes += failed && at != own;
+    tally.runs += 1;
+  }
+  return streaks >= kLeastStreaks ? tally : Tally();
 }
 
 /// The records that finished within the span of a flake rate from this red.
@@ -55,16 +87,18 @@ ChanceStory weigh_chance(const Inquiry& inquiry, const Symptom& symptom, double 
   Tally trunk;
   for (const Subject::Home& home : subject.homes) {
     if (!inquiry.horizon.shows(home.since)) continue;
-    const uint32_t runs = inquiry.casebook.count_decided(home.series, first, end);
+    const uint32_t runs = count_between(inquiry.casebook.decided(home.series), first, end);
     all.runs += runs;
-    trunk.runs += inquiry.casebook.count_decided_on_trunk(home.series, first, end);
+    trunk.runs += count_between(inquiry.casebook.decided_on_trunk(home.series), first, end);
     here.runs += home.series == inquiry.links().series ? runs : 0;
-    lately.runs += inquiry.casebook.count_decided(home.series, std::max(first, near_first), std::min(end, near_end));
+    lately.runs +=
+        count_between(inquiry.casebook.decided(home.series), std::max(first, near_first), std::min(end, near_end));
   }
   Tally texts;  // flakes with this signature, among those that have one
   std::vector<uint32_t> signatures;
   const auto count = [&](const Subject::Failure& failure) {
     const double weight = failure.record < first ? 0 : flake_weight(inquiry, failure);
+    if (weight == 0) return;
     all.flakes += weight;
     trunk.flakes += inquiry.history().revision_of(failure.record).place == place::trunk ? weight : 0;
     here.flakes += inquiry.history().links(failure.record).series == inquiry.links().series ? weight : 0;
@@ -89,8 +123,11 @@ ChanceStory weigh_chance(const Inquiry& inquiry, const Symptom& symptom, double 
   const double overall = all.flakes / (all.runs + prior::kJobFlakes.worth / 4);
   // On the trunk no author's mistake hides a flake, so the rate there is a floor.
   const double floor = std::max(0.0, trunk.flakes - 2) / (trunk.runs + prior::kJobFlakes.worth / 4);
-  const double rate =
-      std::min(0.9, unproven + std::max(overall, floor) * here.ratio_to(overall) * lately.ratio_to(overall));
+  double rate = std::min(0.9, unproven + std::max(overall, floor) * here.ratio_to(overall) * lately.ratio_to(overall));
+  if (const Tally flipping = on_and_off(inquiry, failures); flipping.flakes > rate * flipping.runs) {
+    rate = flipping.flakes / flipping.runs;
+    all = flipping;
+  }
 
   // The more ways it has flaked in, the less a new one surprises.
   const double novelty = 0.5 * std::max<size_t>(signatures.size(), 1);
@@ -109,7 +146,9 @@ double chance_of_company(const Inquiry& inquiry, const Symptom& lead, const Symp
   Tally together;
   for (const Subject::Failure& failure :
        failures_around(inquiry, inquiry.casebook.subject(lead), kFailuresEachSide / 4)) {
-    const double weight = flake_weight(inquiry, failure);
+    const bool on_trunk = failure.symptom && failure.record != inquiry.red.record &&
+                          history.revision_of(failure.record).place == place::trunk;
+    const double weight = flake_weight(inquiry, failure) + (on_trunk ? failure.symptom->weights.trunk : 0);
     together.runs += weight;
     if (weight > 0.05 && !history.tries(history.record(failure.record), other.test).empty()) together.flakes += weight;
   }

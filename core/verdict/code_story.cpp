@@ -22,10 +22,11 @@ struct Reading {
   double elsewhere = 1;  ///< on the others, if the fault is not confined to one
   double kinship = 1;    ///< how many times likelier the failures' look is if they share the red's fault
   bool alike = false;
+  bool left_out = false;
   const Symptom* failure = nullptr;  ///< the one with the weakest alibi
   uint32_t passed_here = 0, failed_here = 0, passed_elsewhere = 0, failed_elsewhere = 0;
 
-  bool seen_here() const { return passed_here + failed_here > 0; }
+  bool seen_here() const { return passed_here + failed_here > 0 || left_out; }
   bool seen() const { return seen_here() || passed_elsewhere + failed_elsewhere > 0; }
   double everywhere() const { return here * elsewhere; }
   double anyhow() const { return here * (prior::kOnePlatformOnly + (1 - prior::kOnePlatformOnly) * elsewhere); }
@@ -103,10 +104,11 @@ class CodeInquiry {
         reading.here = platform.here;
         reading.passed_here = platform.passed_here;
         reading.failed_here = platform.failed_here;
+        reading.left_out = platform.left_out;
       } else if (platform.seen_here()) {
         reading.elsewhere = std::min(
             kStrongest, reading.elsewhere * (prior::kSparesAPlatform + (1 - prior::kSparesAPlatform) * platform.here));
-        ++(platform.passed_here ? reading.passed_elsewhere : reading.failed_elsewhere);
+        ++(platform.failed_here && !platform.passed_here ? reading.failed_elsewhere : reading.passed_elsewhere);
       }
     }
     return reading;
@@ -127,7 +129,14 @@ class CodeInquiry {
     }
     if (!red || !red->weighed) return;
     const auto other = std::ranges::lower_bound(red->symptoms, symptom_.test, {}, &Symptom::test);
-    if (other == red->symptoms.end() || other->test != symptom_.test) return;
+    if (other == red->symptoms.end() || other->test != symptom_.test) {
+      // Where a job lists only its failures, a test that is left out has passed, or was never reached.
+      if (symptom_.test != kNone && red->lists_only_failures) {
+        platform.here *= prior::kNeverReached;
+        platform.left_out = true;
+      }
+      return;
+    }
 
     const bool comparable = symptom_.test == kNone || (other->signature && symptom_.signature);
     const bool alike =

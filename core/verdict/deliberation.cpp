@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <flakecast/time.hpp>
+#include <utility>
 
 #include "verdict/weighing.hpp"
 
@@ -13,8 +14,12 @@ constexpr std::array<Time, 2> kSecondLooks{kHour, kDay};
 constexpr int kMostRounds = 6;
 /// The rounds end when fewer than this share of the reds still move.
 constexpr double kUnsettledShare = 0.003;
+/// A case that one story explains this well is weighed again only on direct news, and once with hindsight.
+constexpr double kClearWeight = 0.995;
 /// A new record bears on at most this many reds of its revision.
 constexpr size_t kMostRelatives = 16;
+
+bool is_clear(const Weights& w) { return std::max({w.change, w.trunk, w.chance, w.runner, w.pool}) > kClearWeight; }
 
 double distance(const Weights& a, const Weights& b) {
   return std::abs(a.change - b.change) + std::abs(a.trunk - b.trunk) + std::abs(a.chance - b.chance) +
@@ -53,11 +58,12 @@ void Deliberation::note_news(RecordId id) {
   }
 }
 
-void Deliberation::review_due(Horizon horizon) {
-  for (; !appointments_.empty() && appointments_.top().time <= horizon.now; appointments_.pop())
-    stale_.insert(appointments_.top().record);
+bool Deliberation::review_due(Horizon horizon) {
+  for (; !appointments_.empty() && appointments_.top().time <= horizon.now; appointments_.pop()) {
+    if (!is_clear(casebook_.case_of(appointments_.top().record)->weights)) stale_.insert(appointments_.top().record);
+  }
   for (const RecordId id : stale_) review(casebook_.cases()[history_.links(id).verdict], horizon);
-  stale_.clear();
+  return !std::exchange(stale_, {}).empty();
 }
 
 void Deliberation::replay(const std::function<void(RecordId, Horizon)>& arrived) {
@@ -76,9 +82,9 @@ void Deliberation::replay(const std::function<void(RecordId, Horizon)>& arrived)
     std::erase_if(reds, [](const Case* red) { return red->settlement.has_value(); });
     // The new reds are weighed, then those they bear on, then they themselves again.
     for (Case* red : reds) review(*red, horizon);
-    if (any_red) review_due(horizon);
+    const bool news = (any_red && review_due(horizon)) || reds.size() > 1;
     for (Case* red : reds) {
-      review(*red, horizon);
+      if (news) review(*red, horizon);
       reds_of_revision_[history_.links(red->record).revision].push_back(red->record);
       for (const Time delay : kSecondLooks) appointments_.push({horizon.now + delay, red->record});
     }
@@ -94,7 +100,10 @@ Horizon Deliberation::reconsider() {
   for (int round = 0; round < kMostRounds; ++round) {
     size_t moved = 0;
     // Every other round runs backwards, so that evidence travels both ways as fast.
-    for (size_t k = 0; k < cases.size(); ++k) moved += review(cases[round % 2 ? k : cases.size() - 1 - k], all) > 0.2;
+    for (size_t k = 0; k < cases.size(); ++k) {
+      Case& red = cases[round % 2 ? k : cases.size() - 1 - k];
+      if (round == 0 || !is_clear(red.weights)) moved += review(red, all) > 0.2;
+    }
     if (round > 0 && moved <= kUnsettledShare * cases.size()) break;
   }
   return all;

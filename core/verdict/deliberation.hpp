@@ -25,7 +25,8 @@ class Deliberation {
   /// Returns how far the weights moved.
   double review(Case& red, Horizon horizon);
   void note_news(RecordId id);
-  void review_due(Horizon horizon);
+  /// False if nothing was due.
+  bool review_due(Horizon horizon);
 
   Casebook& casebook_;
   const History& history_;

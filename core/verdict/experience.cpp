@@ -130,8 +130,14 @@ ByOrigin Experience::manner(const Case& red) const {
     for (double& share : expected) share *= std::sqrt(step);
   }
   if (red.ending == kUntimed && !record.step) return expected;
-  return shares(get({kManner, family, red.ending, in_tests ? 0 : record.step}), get({kManner, family, kAny, 0}),
-                expected, kLookWorth / 2);
+  ByOrigin learnt = shares(get({kManner, family, red.ending, in_tests ? 0 : record.step}),
+                           get({kManner, family, kAny, 0}), expected, kLookWorth / 2);
+  // A job that dies within seconds has hardly reached the code, however often it does so.
+  if (red.ending == kAtOnce) {
+    for (const Origin origin : {kCode, kChance})
+      learnt[origin] = std::min(learnt[origin], 2 * kEndingPriors[kAtOnce][origin]);
+  }
+  return learnt;
 }
 
 ByOrigin Experience::shape(RecordId id, uint8_t shape) const {

@@ -7,16 +7,16 @@ namespace {
 
 // The chance that a re-run passes, by the story behind the red.
 constexpr double kAfterOneOff = 0.92;
-constexpr double kAfterBadRunner = 0.75;  // it may land on the same one
-constexpr double kAfterOutage = 0.5;
+constexpr double kAfterBadRunner = 0.7;  // it may land on the same one
+constexpr double kAfterOutage = 0.35;
 constexpr double kAfterFaultInCode = 0.02;
 constexpr double kAfterCancellation = 0.8;
 
-/// How many re-runs' worth of trust the uncalibrated forecast has, roughly times four.
-constexpr double kStiffness = 4;
+/// The uncalibrated forecast is trusted as much as some four times this many re-runs.
+constexpr double kStiffness = 2;
 
 const stats::Logistic& uncalibrated() {
-  static const stats::Logistic identity{{0, 1, 0, 0, 0}};
+  static const stats::Logistic identity{{0, 1, 0, 0, 0, 0, 0, 0}};
   return identity;
 }
 
@@ -40,8 +40,7 @@ double Forecaster::by_weights(const Case& red, Horizon horizon) const {
   for (const RecordId other : history_.records_of(history_.run_of(red.record))) {
     const Case* sibling = horizon.shows(other) ? casebook_.case_of(other) : nullptr;
     if (!sibling || history_.record(other).attempt != record.attempt) continue;
-    all_pass *=
-        has_cause(*sibling, cause::collateral) ? (other == red.record ? 1 : 0.95) : by_weights(*sibling, horizon);
+    all_pass *= has_cause(*sibling, cause::collateral) ? (other == red.record ? 1 : 0.95) : forecast(*sibling, horizon);
   }
   return all_pass;
 }
@@ -51,12 +50,34 @@ double Forecaster::by_upload_streak(RecordId id) const {
   return streak == streak_at_.end() || streak->second < 2 ? 0.6 : streak->second == 2 ? 0.3 : 0.2;
 }
 
+double Forecaster::share_not_run(RecordId id, Horizon horizon) const {
+  const auto jobs_before = [&](RecordId last) {
+    const Array<RecordId> records = history_.records_of(history_.run_of(last));
+    return std::count_if(records.begin(), std::ranges::upper_bound(records, last), [&](RecordId other) {
+      return horizon.shows(other) && history_.record(other).attempt == 1 &&
+             history_.record(other).outcome != outcome::skipped;
+    });
+  };
+
+  double usual = 1;
+  for (const RecordId other : casebook_.decided_before(id, 5)) usual = std::max<double>(usual, jobs_before(other));
+  return std::max(0.0, 1 - jobs_before(id) / usual);
+}
+
 Forecaster::Features Forecaster::features_of(const Case& red, Horizon horizon) const {
   const auto earlier_failures = std::ranges::count_if(
       history_.records_of(history_.sequence_of(red.record)),
       [&](RecordId id) { return id < red.record && history_.record(id).outcome == outcome::fail; });
-  return {1, stats::logit(std::clamp(by_weights(red, horizon), 0.005, 0.99)), red.weights.pool,
-          has_cause(red, cause::collateral) ? 1.0 : 0.0, std::min<double>(earlier_failures, 3)};
+  const double expected = stats::logit(std::clamp(by_weights(red, horizon), 0.005, 0.99));
+  const double follows = has_cause(red, cause::collateral) ? 1 : 0;
+  return {1,
+          expected,
+          red.weights.change,
+          red.weights.pool,
+          red.weights.runner,
+          follows,
+          follows > 0 ? share_not_run(red.record, horizon) : 0,
+          std::min<double>(earlier_failures, 3)};
 }
 
 void Forecaster::observe(RecordId id, Horizon horizon) {

@@ -18,7 +18,7 @@ class Forecaster {
   double forecast(const Case& red, Horizon horizon) const;
 
  private:
-  using Features = std::array<double, 5>;
+  using Features = std::array<double, 8>;
 
   struct Calibration {
     std::vector<double> features;
@@ -29,6 +29,8 @@ class Forecaster {
 
   double by_weights(const Case& red, Horizon horizon) const;
   double by_upload_streak(RecordId id) const;
+  /// Of the jobs that usually finish before this one: a re-run would start them, and they too can fail.
+  double share_not_run(RecordId id, Horizon horizon) const;
   Features features_of(const Case& red, Horizon horizon) const;
 
   const Casebook& casebook_;

@@ -23,6 +23,7 @@ inline constexpr double kOnePlatformOnly = 0.25;
 inline constexpr double kSparesAPlatform = 0.08;  ///< even when it is not confined to one
 inline constexpr Rate kReachesAnotherJob{0.3, 2};
 inline constexpr double kPassesAnyway = 0.004;
+inline constexpr double kNeverReached = 0.1;     ///< in a job that failed in other tests
 inline constexpr double kLooksDifferent = 0.12;  ///< between two failures of one fault
 inline constexpr double kFewestTests = 20;       ///< a report that lists fewer may list only those that failed
 
@@ -38,6 +39,6 @@ inline constexpr double kMassFlake = 1e-3;  ///< many unrelated tests do not fla
 inline constexpr Time kFlakeRateSpan = 5 * kDay;
 
 // The machine.
-inline constexpr Rate kBlips{0.004, 500};
+inline constexpr Rate kBlips{0.004, 300};
 
 }  // namespace flakecast::prior

@@ -7,8 +7,9 @@
 namespace flakecast {
 namespace {
 
-constexpr size_t kSignatureLines = 2;
 constexpr size_t kSignatureBytes = 200;
+
+}  // namespace
 
 std::string mask_line(std::string_view line) {
   static const RE2 colour(R"(\x1b\[[0-9;]*[A-Za-z])");
@@ -22,25 +23,26 @@ std::string mask_line(std::string_view line) {
   return masked;
 }
 
-}  // namespace
-
-std::string mask_message(std::string_view message, const IsGeneric& is_generic) {
-  std::string signature;
-  size_t lines = 0;
-  for (const std::string_view raw : split(message, '\n')) {
-    const std::string_view line = trim(raw);
-    if (line.empty() || is_generic(line)) continue;
-    signature += (lines ? " | " : "") + mask_line(line);
-    if (++lines == kSignatureLines) break;
-  }
-  return shorten(signature, kSignatureBytes);
-}
-
 uint32_t Signatures::of(Name message) {
-  if (const auto known = by_message_.find(message); known != by_message_.end()) return known->second;
-  const auto [entry, added] = by_text_.try_emplace(mask_message(table_.text(message), is_generic_), texts_.size());
+  const auto [known, is_new] = by_message_.try_emplace(message);
+  auto& [number, first_line] = known->second;
+  if (!is_new) return number;
+  std::string signature;
+  for (const std::string_view raw : split(table_.text(message), '\n')) {
+    const std::string_view line = trim(raw);
+    if (line.empty() || is_generic_(line)) continue;
+    if (!first_line.empty()) {
+      signature += " | " + mask_line(line);
+      break;
+    }
+    first_line = line;
+    signature = mask_line(line);
+  }
+  const auto [entry, added] = by_text_.try_emplace(shorten(signature, kSignatureBytes), texts_.size());
   if (added) texts_.push_back(entry->first);
-  return by_message_[message] = entry->second;
+  return number = entry->second;
 }
+
+std::string_view Signatures::telling_line(Name message) const { return by_message_.at(message).second; }
 
 }  // namespace flakecast

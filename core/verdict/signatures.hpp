@@ -9,8 +9,8 @@
 
 namespace flakecast {
 
-/// The first lines of a message that say something, with numbers, hashes, addresses and folders masked.
-std::string mask_message(std::string_view message, const IsGeneric& is_generic);
+/// The line with its numbers, hashes, addresses and folders masked.
+std::string mask_line(std::string_view line);
 
 /// Numbers the masked messages of a table. Signature 0 says nothing.
 class Signatures {
@@ -18,6 +18,8 @@ class Signatures {
   Signatures(const Table& table, IsGeneric is_generic) : table_(table), is_generic_(std::move(is_generic)) {}
 
   uint32_t of(Name message);
+  /// The first line that says something, of a message that `of` has seen; empty if there is none.
+  std::string_view telling_line(Name message) const;
   const std::vector<std::string>& texts() const { return texts_; }
 
  private:
@@ -25,7 +27,7 @@ class Signatures {
   IsGeneric is_generic_;
   std::vector<std::string> texts_{""};
   std::unordered_map<std::string, uint32_t> by_text_{{"", 0}};
-  std::unordered_map<Name, uint32_t> by_message_{{0, 0}};
+  std::unordered_map<Name, std::pair<uint32_t, std::string_view>> by_message_{{0, {}}};
 };
 
 }  // namespace flakecast

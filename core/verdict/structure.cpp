@@ -18,11 +18,6 @@ constexpr double kLongestSummary = 2 * kMinute;
 /// How many of a job's earlier records show its habits.
 constexpr size_t kHabit = 30;
 
-std::span<const RecordId> just_before(std::span<const RecordId> records, RecordId id, size_t count = kHabit) {
-  const size_t end = std::ranges::lower_bound(records, id) - records.begin();
-  return records.first(end).last(std::min(end, count));
-}
-
 std::string_view matrix_of(std::string_view job) { return job.substr(0, std::min(job.find(" ("), job.find(" :: "))); }
 
 std::optional<Case::Settlement> by_clue(const Case& red) {
@@ -80,7 +75,7 @@ bool Structure::never_had_a_runner(const Case& red) const {
   const Record& record = history_.record(red.record);
   if (record.runner || record.step || record.roster || !record.job || !record.finished_at) return false;
   // A missing runner means something only where this job's records usually name one.
-  const auto earlier = just_before(casebook_.decided(history_.links(red.record).series), red.record);
+  const auto earlier = casebook_.decided_before(red.record, kHabit);
   const auto named = std::ranges::count_if(earlier, [&](RecordId id) { return history_.record(id).runner != 0; });
   if (named == 0) return false;
   const Time queued = record.queued_at ? record.queued_at : record.started_at;
@@ -114,7 +109,7 @@ Structure::Settlement Structure::as_summary(RecordId id) const {
   struct {
     double followed = 0, ignored = 0, failed_alone = 0, passed_alone = 0;
   } habit;
-  for (const RecordId earlier : just_before(casebook_.decided(history_.links(id).series), id)) {
+  for (const RecordId earlier : casebook_.decided_before(id, kHabit)) {
     const bool failed = history_.record(earlier).outcome == outcome::fail;
     ++(red_before(earlier) != kNone ? (failed ? habit.followed : habit.ignored)
                                     : (failed ? habit.failed_alone : habit.passed_alone));
@@ -170,8 +165,7 @@ bool Structure::outlives_failures(RecordId id) const {
              matrix_of(history_.text(red.job)) == matrix_of(history_.text(job.job));
     });
   };
-  return std::ranges::count_if(just_before(casebook_.decided(history_.links(id).series), id, 4 * kHabit), outlived) >=
-         2;
+  return std::ranges::count_if(casebook_.decided_before(id, 4 * kHabit), outlived) >= 2;
 }
 
 std::optional<std::pair<Time, RecordId>> Structure::failed_sibling(RecordId id, Horizon horizon) const {

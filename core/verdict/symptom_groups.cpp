@@ -116,8 +116,8 @@ class Grouper {
     symptom.flake_rate = chance.rate;
     symptom.change_prior = priors_.change;
     symptom.trunk_odds = code.trunk_odds;
-    symptom.rarity = std::min(
-        1.0, inquiry_.experience.frequency(red.record, symptom.signature) * lift * (in_tests_ ? 1 : manner_[kCode]));
+    symptom.rarity = std::min(1.0, inquiry_.experience.frequency(red.record, symptom.signature) * lift *
+                                       (in_tests_ || red.ending == kAtOnce ? 1 : manner_[kCode]));
 
     const double broken = clue_factor(red, cause::broken, symptom.test);
     const double every_try = std::pow(std::max(chance.rate, prior::kFlakeRepeats), symptom.tries - 1);

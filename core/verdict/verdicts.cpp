@@ -1,5 +1,7 @@
 #include "verdict/verdicts.hpp"
 
+#include <algorithm>
+
 #include "verdict/decision.hpp"
 #include "verdict/deliberation.hpp"
 #include "verdict/forecast.hpp"
@@ -11,8 +13,8 @@ namespace {
 /// Writes down what is believed of a case at one moment.
 class Clerk {
  public:
-  Clerk(const History& history, const Signatures& signatures) : history_(history) {
-    for (const std::string& text : signatures.texts()) signatures_.push_back(verdicts_.keep(text));
+  Clerk(const History& history, const Signatures& signatures) : history_(history), signatures_(signatures) {
+    for (const std::string& text : signatures.texts()) masked_.push_back(verdicts_.keep(text));
   }
 
   void write(const Case& red, double p_retry_pass) {
@@ -23,28 +25,35 @@ class Clerk {
     for (const Symptom& symptom : red.symptoms) {
       if (symptom.test == kNone) continue;
       const Decision own = decide_symptom(red, symptom, place);
-      verdicts_.tests.push_back(
-          {symptom.test, own.cause, own.confidence, symptom.weights, signatures_[symptom.signature]});
+      verdicts_.tests.push_back({symptom.test, own.cause, own.confidence, symptom.weights, text_of(red, symptom)});
       ++tests.count;
     }
-    verdicts_.jobs.push_back({.record = red.record,
-                              .cause = decision.cause,
-                              .confidence = decision.confidence,
-                              .p_retry_pass = p_retry_pass,
-                              .weights = red.weights,
-                              .tests = tests,
-                              .no_runner = red.no_runner,
-                              .reason = verdicts_.keep(reason_for(history_, red, decision.cause)),
-                              .signature = signatures_[red.signature],
-                              .clue = clue ? verdicts_.keep(clue->source) : fc_str{}});
+    verdicts_.jobs.push_back(
+        {.record = red.record,
+         .cause = decision.cause,
+         .confidence = decision.confidence,
+         .p_retry_pass = p_retry_pass,
+         .weights = red.weights,
+         .tests = tests,
+         .no_runner = red.no_runner,
+         .reason = verdicts_.keep(reason_for(history_, red, decision.cause)),
+         .text = text_of(red, *std::ranges::find(red.symptoms, red.signature, &Symptom::signature)),
+         .clue = clue ? verdicts_.keep(clue->source) : fc_str{}});
   }
 
   Verdicts finish() && { return std::move(verdicts_); }
 
  private:
+  FailureText text_of(const Case& red, const Symptom& symptom) const {
+    const Record& record = history_.record(red.record);
+    const Name message = symptom.test == kNone ? record.message : history_.tries(record, symptom.test).back().message;
+    return {to_abi(signatures_.telling_line(message)), masked_[symptom.signature]};
+  }
+
   const History& history_;
+  const Signatures& signatures_;
   Verdicts verdicts_;
-  std::vector<fc_str> signatures_;
+  std::vector<fc_str> masked_;
 };
 
 }  // namespace

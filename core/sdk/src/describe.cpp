@@ -67,21 +67,25 @@ std::string describe_run(const Table& table, RecordId id) {
   return time_of(record) ? fmt::format("{} ({})", text, format_minute(time_of(record))) : text;
 }
 
-std::string describe_signatures(std::span<const std::string_view> signatures) {
-  std::map<std::string_view, size_t> counts;
-  for (const std::string_view signature : signatures) {
-    if (!signature.empty()) ++counts[signature];
+std::string describe_signatures(std::span<const FailureText> texts) {
+  std::map<std::string_view, std::pair<size_t, std::string_view>> seen;
+  for (const FailureText& text : texts) {
+    if (text.signature.size == 0) continue;
+    auto& [count, example] = seen[from_abi(text.signature)];
+    ++count;
+    example = from_abi(text.line);
   }
-  if (counts.empty()) return {};
-  const auto& [text, count] = *std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; });
-  if (count == signatures.size()) return fmt::format("Message: {}", text);
-  return fmt::format("Message ({} of {}): {}", count, signatures.size(), text);
+  if (seen.empty()) return {};
+  const auto [count, example] =
+      std::ranges::max_element(seen, {}, [](const auto& entry) { return entry.second.first; })->second;
+  return fmt::format("Message{}: {}", count == texts.size() ? "" : fmt::format(" ({} of {})", count, texts.size()),
+                     shorten(example, 200));
 }
 
 std::string describe_signatures(const History& history, std::span<const RecordId> reds) {
-  std::vector<std::string_view> signatures;
-  for (const RecordId id : reds) signatures.push_back(from_abi(history.verdict_of(id)->signature));
-  return describe_signatures(signatures);
+  std::vector<FailureText> texts;
+  for (const RecordId id : reds) texts.push_back(history.verdict_of(id)->text);
+  return describe_signatures(texts);
 }
 
 std::vector<std::string> describe_differences(const Table& table, std::span<const RecordId> good,

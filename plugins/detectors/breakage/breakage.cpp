@@ -80,7 +80,7 @@ Finding describe_breakage(const History& history, const std::vector<Stretch>& st
   finding.tell(describe_suspects(history, lead));
   if (lead.mended_by != kNone)
     finding.tell(fmt::format("It passed again with {}.", describe_run(history, lead.mended_by)));
-  finding.tell(describe_signatures(lead.signatures));
+  finding.tell(describe_signatures(lead.texts));
   finding.advice = advice_for(history, lead, finding);
   finding.figures = {{"revisions", lead.revisions.size()}, {"inherited", inherited}};
   return finding;

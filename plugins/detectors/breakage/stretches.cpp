@@ -12,7 +12,7 @@ constexpr size_t kFurthestBack = 2000;
 struct Blame {
   RecordId record;
   double weight;
-  std::string_view signature;
+  FailureText text;
 };
 
 struct Victim {
@@ -33,11 +33,11 @@ std::map<Victim, std::vector<Blame>> gather_blame(const History& history) {
     const uint32_t line = history.revision_of(verdict.record).line;
     if (verdict.tests.count == 0 && blames_trunk(verdict.cause, verdict.weights)) {
       blamed[{line, kNone, history.series_of(verdict.record).family}].push_back(
-          {verdict.record, verdict.weights.trunk, from_abi(verdict.signature)});
+          {verdict.record, verdict.weights.trunk, verdict.text});
     }
     for (const TestVerdict& test : history.tests_of(verdict)) {
       if (blames_trunk(test.cause, test.weights))
-        blamed[{line, test.test, 0}].push_back({verdict.record, test.weights.trunk, from_abi(test.signature)});
+        blamed[{line, test.test, 0}].push_back({verdict.record, test.weights.trunk, test.text});
     }
   }
   return blamed;
@@ -113,7 +113,7 @@ std::vector<Stretch> find_stretches(const History& history) {
         const Blame& blame = *next++;
         passes.add_series_of(blame.record);
         stretch.reds.push_back(blame.record);
-        stretch.signatures.push_back(blame.signature);
+        stretch.texts.push_back(blame.text);
         if (stretch.revisions.insert(revision_of(blame)).second) stretch.weight += blame.weight;
         stretch.mended_by =
             passes.mending(revision_of(blame), next == blames.end() ? history.revisions().size() : revision_of(*next));

@@ -10,7 +10,7 @@ struct Stretch {
   uint32_t line = 0;
   TestId test = kNone;
   std::vector<RecordId> reds;  ///< ascending by revision
-  std::vector<std::string_view> signatures;
+  std::vector<FailureText> texts;
   std::set<uint32_t> revisions;
   double weight = 0;           ///< the sum over its revisions of how sure it is that the trunk was to blame
   RecordId last_good = kNone;  ///< the last pass on the trunk before it

@@ -86,10 +86,10 @@ void FlakeRecord::describe(const History& history, const Policy& policy, Finding
     flips += is_flake(trials_[at]) != is_flake(trials_[at - 1]);
 
   double doubt = 1;
-  std::vector<std::string_view> signatures;
+  std::vector<FailureText> texts;
   for (const Trial& flake : flakes_) {
     doubt *= 1 - 0.8 * flake.flake;
-    signatures.push_back(flake.signature);
+    texts.push_back(flake.text);
   }
   finding.score = std::min(0.999, 1 - doubt);
   finding.resolved = fixed || forgotten;
@@ -109,7 +109,7 @@ void FlakeRecord::describe(const History& history, const Policy& policy, Finding
     finding.tell(fmt::format("{} of its {} passed on another try of the same code.", with_commas(proven()),
                              counted(flakes_.size(), "flake")));
   finding.tell(describe_onset(history));
-  finding.tell(describe_signatures(signatures));
+  finding.tell(describe_signatures(texts));
 
   const size_t end = std::min(trials_.size(), last_flake_ + kStripLength / 4);
   for (size_t at = end - std::min(end, kStripLength); at < end; ++at)

@@ -11,7 +11,7 @@ struct Trial {
   RecordId record;
   double flake = 0;     ///< 0 for a pass; else how sure it is that the failure was by chance
   bool proven = false;  ///< the same code also passed
-  std::string_view signature{};
+  FailureText text{};
 };
 
 struct Policy {

@@ -18,7 +18,7 @@ std::vector<Trial> trials_of_job(const History& history, uint32_t latest) {
       const bool proven = std::ranges::any_of(history.records_of(history.sequence_of(id)), [&](RecordId other) {
         return history.record(other).outcome == outcome::pass;
       });
-      trials.push_back({id, verdict->weights.chance, proven, from_abi(verdict->signature)});
+      trials.push_back({id, verdict->weights.chance, proven, verdict->text});
     }
   }
   std::ranges::stable_sort(trials, {}, &Trial::record);

@@ -49,7 +49,7 @@ std::map<Owner, std::vector<Trial>> gather_flakes(const History& history) {
     for (const TestVerdict& test : verdict ? history.tests_of(*verdict) : Array<TestVerdict>()) {
       if (test.cause != cause::flaky) continue;
       flakes[{record.repo, record.component, test.test}].push_back(
-          {id, test.weights.chance, passed_on_the_same_code(history, id, test.test), from_abi(test.signature)});
+          {id, test.weights.chance, passed_on_the_same_code(history, id, test.test), test.text});
     }
   }
   return flakes;
@@ -113,9 +113,10 @@ std::string_view method_of(const History& history, const Suspect& suspect) {
 }
 
 bool flake_alike(const Suspect& a, const Suspect& b) {
+  const auto signature = [](const Trial& flake) { return from_abi(flake.text.signature); };
   return std::ranges::any_of(b.record.flakes(), [&](const Trial& flake) {
-    return !flake.signature.empty() &&
-           std::ranges::find(a.record.flakes(), flake.signature, &Trial::signature) != a.record.flakes().end();
+    return !signature(flake).empty() &&
+           std::ranges::find(a.record.flakes(), signature(flake), signature) != a.record.flakes().end();
   });
 }
 

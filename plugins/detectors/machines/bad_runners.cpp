@@ -44,6 +44,10 @@ std::string describe_peers(const History& history, const Episode& episode, Findi
 Finding describe_runner(const History& history, const Episode& episode) {
   const std::string runner(history.text(episode.owner));
   const std::vector<std::string> jobs = values_of(history, episode.reds, &Record::job);
+  const auto runs = std::count_if(
+      episode.timeline.begin() + episode.first, episode.timeline.begin() + episode.last + 1, [&](RecordId id) {
+        return std::ranges::binary_search(jobs, history.text(history.record(id).job), std::less<>());
+      });
   Finding finding{.kind = "bad_runner",
                   .key = runner,
                   .title = fmt::format("Runner {} fails {}", runner, jobs.size() == 1 ? jobs.front() : "its jobs"),
@@ -55,9 +59,9 @@ Finding describe_runner(const History& history, const Episode& episode) {
                   .records = episode.reds,
                   .advice = episode.over ? "" : "Take the machine out of its pool, and compare it with its peers.",
                   .strip = strip_around(history, episode.timeline, episode.first, episode.last),
-                  .figures = {{"failed", episode.reds.size()}, {"jobs", episode.jobs()}}};
+                  .figures = {{"failed", episode.reds.size()}, {"jobs", runs}}};
   finding.tell(fmt::format("It failed {} of {} runs of {}, across {}.", with_commas(episode.reds.size()),
-                           with_commas(episode.jobs()), jobs.size() == 1 ? "that job" : counted(jobs.size(), "job"),
+                           with_commas(runs), jobs.size() == 1 ? "that job" : counted(jobs.size(), "job"),
                            counted(count_changes(history, episode.reds), "unrelated change")));
   finding.tell(describe_peers(history, episode, finding));
   describe_symptoms(history, episode.reds, finding);

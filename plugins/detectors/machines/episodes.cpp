@@ -78,7 +78,7 @@ std::vector<Episode> find_episodes(const History& history, Name owner, std::vect
     Episode& episode = episodes.emplace_back(cut_episode(history, owner, jobs, first, last));
     const Time quiet = history.now() - episode.end;
     episode.over = end < jobs.size() || (episode.end && quiet > pace.silence) ||
-                   (faulty.back() < kStillFaulty && (!episode.end || quiet > pace.relapse));
+                   (faulty.back() < kStillFaulty && (!episode.end || quiet > pace.relapse / 4));
     first = last;
   }
   return episodes;

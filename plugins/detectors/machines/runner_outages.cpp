@@ -12,7 +12,7 @@
 namespace flakecast::machines {
 namespace {
 
-constexpr Pace kOutagePace{.lasts = 8 * kHour, .relapse = kHour, .silence = 14 * kDay};
+constexpr Pace kOutagePace{.lasts = 8 * kHour, .relapse = 4 * kHour, .silence = 14 * kDay};
 
 bool blames_pool(const Verdict& verdict) {
   // A job that got no runner is the pool's failure even alone, and may be one of several in pools of one job each.
@@ -50,7 +50,8 @@ bool down_together(const History& history, const Episode& a, const Episode& b) {
   const Verdict& first = *history.verdict_of(a.reds.front());
   const Verdict& second = *history.verdict_of(b.reds.front());
   if (first.no_runner != second.no_runner) return false;
-  const bool same_words = first.signature.size && from_abi(first.signature) == from_abi(second.signature);
+  const bool same_words =
+      first.text.signature.size && from_abi(first.text.signature) == from_abi(second.text.signature);
   const Time leeway = std::max(2 * kSlack, (a.end - a.start) / 10);
   const bool same_span = std::abs(a.start - b.start) <= leeway && std::abs(a.end - b.end) <= 2 * leeway;
   return same_words || same_span || first.no_runner || share_a_runner(history, a, b);

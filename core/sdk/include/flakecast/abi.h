@@ -169,12 +169,18 @@ typedef struct fc_weights {
   float pool;   /* this pool was failing */
 } fc_weights;
 
+/* What a failure says, generic lines aside. Both are empty if it says nothing. */
+typedef struct fc_failure_text {
+  fc_str line;      /* its first telling line, as it was printed */
+  fc_str signature; /* its first telling lines with numbers, hashes and folders masked, for comparing */
+} fc_failure_text;
+
 typedef struct fc_test_verdict {
   uint32_t test;
   fc_cause cause;
   double confidence;
   fc_weights weights;
-  fc_str signature; /* the failure text with numbers, hashes and paths masked; empty if it says nothing */
+  fc_failure_text text;
 } fc_test_verdict;
 
 typedef struct fc_verdict {
@@ -186,8 +192,8 @@ typedef struct fc_verdict {
   fc_range tests;     /* in test_verdicts: one for each test whose last try failed */
   uint32_t no_runner; /* 1 if the job is known never to have had a runner */
   fc_str reason;
-  fc_str signature;
-  fc_str clue; /* the rule or plugin behind the weightiest clue that agrees with the verdict */
+  fc_failure_text text; /* the job's own, or else the one that most of its tests have */
+  fc_str clue;          /* the rule or plugin behind the weightiest clue that agrees with the verdict */
 } fc_verdict;
 
 typedef struct fc_history {

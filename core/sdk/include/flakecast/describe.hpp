@@ -23,9 +23,9 @@ double mean_confidence(const History& history, std::span<const RecordId> reds);
 /// "commit 9fc1d2e", or "run 42" where the commit is unknown; and when it finished.
 std::string describe_run(const Table& table, RecordId id);
 
-/// "Message (12 of 14): …" for the commonest of these failure signatures; empty if they all are.
-std::string describe_signatures(std::span<const std::string_view> signatures);
-/// The same for the reds' own signatures.
+/// "Message (12 of 14): …" with the latest example of the commonest signature; empty if none says anything.
+std::string describe_signatures(std::span<const FailureText> texts);
+/// The same for the reds' own texts.
 std::string describe_signatures(const History& history, std::span<const RecordId> reds);
 
 /// Sentences on the labels and context, such as a tool's version, that changed between the good and the bad records,

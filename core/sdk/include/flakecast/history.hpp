@@ -13,6 +13,7 @@ using Run = fc_run;
 using Revision = fc_revision;
 using Sequence = fc_sequence;
 using Weights = fc_weights;
+using FailureText = fc_failure_text;
 using Verdict = fc_verdict;
 using TestVerdict = fc_test_verdict;
 
