@@ -278,13 +278,14 @@ class CodeInquiry {
     return reading.failure->change_prior * (revision.place == place::change ? 1 : prior::kQueuedChangeShare);
   }
 
-  /// The odds of a broken trunk here. In a merge queue, the second is the part in which the fault starts with this
-  /// very change, and the first is the rest.
+  /// The odds of a broken trunk here. For a change, the second is the part in which the fault first shows in it,
+  /// so that it is the culprit and no heir; the first is the rest.
   std::pair<double, double> trunk_odds(const std::vector<stats::Step>& before, const std::vector<stats::Step>& after,
                                        double share) const {
     const double odds = share * priors_.trunk * stats::fault_evidence(after, share * priors_.trunk);
     const double evidence = stats::fault_evidence(before, share * priors_.trunk);
-    if (inquiry_.revision().place != place::queue) return {odds * evidence, 0};
+    if (const Place where = inquiry_.revision().place; where != place::queue && where != place::change)
+      return {odds * evidence, 0};
     const double starting = before.empty() ? evidence : std::min(evidence, before.front().leave);
     return {odds * (evidence - starting), odds * starting};
   }

@@ -116,8 +116,9 @@ Structure::Settlement Structure::as_summary(RecordId id) const {
   }
   const double duration = std::max(duration_of(history_.record(id)), casebook_.usual_duration(id));
   const bool brief = duration > 0 && duration <= kLongestSummary;
+  // A summary may wait for some jobs and not for others.
   const bool follows =
-      brief ? habit.followed >= 2 * habit.ignored
+      brief ? habit.ignored < 3 * (habit.followed + 1)
             : habit.followed >= 4 * (habit.ignored + 1) && habit.passed_alone >= 4 * (habit.failed_alone + 1);
   if (!follows) return std::nullopt;
   std::string reason = fmt::format("it waited for {}, which was red", history_.job_title(history_.record(sibling)));

@@ -111,9 +111,10 @@ void FlakeRecord::describe(const History& history, const Policy& policy, Finding
   finding.tell(describe_onset(history));
   finding.tell(describe_signatures(texts));
 
-  const size_t end = std::min(trials_.size(), last_flake_ + kStripLength / 4);
-  for (size_t at = end - std::min(end, kStripLength); at < end; ++at)
-    finding.strip += is_flake(trials_[at]) ? 'F' : 'P';
+  if (passes_since < kStripLength) {
+    for (const Trial& trial : std::span(trials_).last(std::min(trials_.size(), kStripLength)))
+      finding.strip += is_flake(trial) ? 'F' : 'P';
+  }
   finding.figures = {{"flakes", stretch_flakes_},
                      {"runs", runs},
                      {"rate", share},

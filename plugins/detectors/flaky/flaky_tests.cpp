@@ -68,6 +68,17 @@ bool is_convincing(const History& history, const std::vector<Trial>& flakes) {
   return total >= 2.4;
 }
 
+Name platform_of(const History& history, const Trial& trial) {
+  return history.label(history.record(trial.record), "platform");
+}
+
+/// The platform to which the flakes are confined, if they are too many for that to be luck; else 0.
+Name only_platform(const History& history, const std::vector<Trial>& flakes) {
+  const Name platform = platform_of(history, flakes.front());
+  const auto is_there = [&](const Trial& flake) { return platform_of(history, flake) == platform; };
+  return flakes.size() >= 4 && std::ranges::all_of(flakes, is_there) ? platform : 0;
+}
+
 /// Knows which series list which tests.
 class Rosters {
  public:
@@ -152,7 +163,8 @@ Finding describe_group(const History& history, const Policy& policy, const std::
   finding.title = group.size() == 1
                       ? fmt::format("{} is flaky", title)
                       : fmt::format("{} and {} flake together", title, counted(group.size() - 1, "other test"));
-  if (platforms.size() == 1) finding.title += " on " + platforms.front();
+  if (platforms.size() == 1 && only_platform(history, lead.record.flakes()))
+    finding.title += " on " + platforms.front();
   lead.record.describe(history, policy, finding);
   if (group.size() > 1) finding.tell(fmt::format("It fails with {}.", listed(std::span(names).subspan(1), 3)));
   finding.advice = group.size() == 1
@@ -172,7 +184,10 @@ void FlakyTests::detect(const History& history, const Host& host) {
   std::vector<Suspect> suspects;
   for (auto& [owner, flakes] : gather_flakes(history)) {
     if (!is_convincing(history, flakes)) continue;
-    FlakeRecord record(rosters.trials(owner, std::move(flakes)));
+    const Name platform = only_platform(history, flakes);
+    std::vector<Trial> trials = rosters.trials(owner, std::move(flakes));
+    if (platform) std::erase_if(trials, [&](const Trial& trial) { return platform_of(history, trial) != platform; });
+    FlakeRecord record(std::move(trials));
     suspects.push_back({owner, record.records(), std::move(record)});
   }
   std::ranges::stable_sort(suspects, std::greater(), [](const Suspect& suspect) { return suspect.records.size(); });

@@ -117,10 +117,10 @@ void RunnerOutages::detect(const History& history, const Host& host) {
   for (const std::vector<Episode>& episodes : cluster(pool_episodes(history), related)) {
     Finding finding = describe_outage(history, episodes);
     if (finding.records.size() < least_jobs_ || !is_beyond_one_change(history, finding.records)) continue;
-    const bool mostly_down = finding.records.size() >= 0.5 * finding.figures["jobs"];
-    const bool many_jobs = values_of(history, finding.records, &Record::job).size() > 1 ||
-                           history.verdict_of(finding.records.front())->no_runner;
-    if (finding.records.size() >= critical_from_ && mostly_down && many_jobs) finding.severity = Severity::critical;
+    // Trouble that shows in one job alone must be near total to wake anyone.
+    const double grave_share = values_of(history, finding.records, &Record::job).size() > 1 ? 0.5 : 0.9;
+    if (finding.records.size() >= std::max<double>(critical_from_, grave_share * finding.figures["jobs"]))
+      finding.severity = Severity::critical;
     host.emit(finding);
   }
 }

@@ -1,0 +1,23 @@
+"""One seed of three simulated profiles, against floors a little under what was measured."""
+
+import accuracy
+import harness
+import pytest
+
+pytestmark = harness.needs_shared
+
+FLOORS = {
+    "team": {"verdict_f1": 0.99, "blind_f1": 0.98, "forecast_auc": 0.84, "flaky_f1": 0.95, "incident_f1": 0.95,
+             "early": 0.9},
+    "bare": {"verdict_f1": 0.91, "blind_f1": 0.86, "forecast_auc": 0.77, "incident_f1": 0.9, "early": 0.6},
+    "quiet": {"verdict_f1": 0.98},
+}
+CEILINGS = {"team": {"excused": 0.01}, "bare": {"excused": 0.12}, "quiet": {"loud": 0, "false_alarms": 0}}
+
+
+@pytest.mark.parametrize("profile", FLOORS)
+def test_accuracy(tmp_path, profile):
+    figures = accuracy.score(harness.PROGRAM, accuracy.simulate(profile, 1, tmp_path))
+    assert {name: figures[name] for name, floor in FLOORS[profile].items() if figures[name] < floor} == {}
+    assert {name: figures[name] for name, most in CEILINGS[profile].items() if figures[name] > most} == {}
+    assert figures["leaks"] == 0

@@ -1,0 +1,179 @@
+"""Chance, this change, the trunk and the machine, each against the others."""
+
+import pytest
+from histories import PLATFORMS, TESTS, results
+
+FLAKY, STEADY = TESTS[3], TESTS[15]
+VANTAGES = pytest.mark.parametrize("flags", [(), ("--blind",)], ids=["hindsight", "blind"])
+
+
+@VANTAGES
+@pytest.mark.parametrize("failure", [{"outcome": "fail"}, results([FLAKY]), results(TESTS)])
+@pytest.mark.parametrize("event", ["push", "pull"])
+def test_one_failure_with_no_history_is_never_excused(history, flags, failure, event):
+    run = getattr(history, event)().job(**failure)
+    line, = history.verdicts(run, *flags)
+    assert line["verdict"] in ("unknown", "broken")
+    assert line["confidence"] <= 0.75
+
+
+@VANTAGES
+def test_a_known_flake_is_flaky_with_its_counts(history, flags):
+    run = history.flake(FLAKY, "timed out after 30 ms").pull().tests({FLAKY: "timed out after 512 ms"}, on=["linux"])
+    line, = history.verdicts(run, *flags)
+    assert (line["verdict"], line["tests"][0]["name"], line["tests"][0]["verdict"]) == ("flaky", FLAKY, "flaky")
+    assert "about 6 of" in line["reason"]
+    assert line["confidence"] > 0.9 and line["p_retry_pass"] > 0.7
+
+
+def test_a_flaky_test_that_fails_everywhere_and_every_time_is_broken(history):
+    run = history.flake(FLAKY).pull().tests([FLAKY]).job(platform="linux", attempt=2, **results([FLAKY]))
+    lines = history.verdicts(run)
+    assert [line["verdict"] for line in lines] == ["broken"] * 4
+    assert all(line["p_retry_pass"] < 0.2 for line in lines)
+
+
+def test_a_flaky_test_that_fails_in_a_new_way_is_less_surely_a_flake(history):
+    history.flake(FLAKY, "timed out after 30 ms")
+    usual = history.pull().tests({FLAKY: "timed out after 77 ms"}, on=["linux"])
+    novel = history.calm(6).pull().tests({FLAKY: "KeyError: 'price'"}, on=["linux"])
+    doubt = [history.verdicts(run, "--blind")[0]["weights"]["change"] for run in (usual, novel)]
+    assert doubt[1] > 20 * doubt[0]
+
+
+@VANTAGES
+def test_a_real_failure_beside_a_flake_makes_the_job_broken(history, flags):
+    run = history.flake(FLAKY).pull().job(platform="linux", **results([FLAKY, STEADY]))
+    line, = history.verdicts(run, *flags)
+    assert line["verdict"] == "broken"
+    assert {test["name"]: test["verdict"] for test in line["tests"]} == {FLAKY: "flaky", STEADY: "broken"}
+
+
+@VANTAGES
+def test_a_pass_on_other_platforms_does_not_prove_a_flake(history, flags):
+    run = history.calm().pull().tests([STEADY], on=["windows"])
+    assert history.causes(run, *flags) in (["broken"], ["unknown"])
+
+
+def test_a_mistake_that_lasts_several_commits_is_no_flake(history):
+    history.calm()
+    runs = [history.pull(7).tests([STEADY], on=["mac"]) for _ in range(4)]
+    history.pull(7).tests()
+    assert [history.causes(run) for run in runs] == [["broken"]] * 4
+    assert history.findings() == []
+
+
+@VANTAGES
+def test_a_change_inherits_a_broken_trunk(history, flags):
+    culprit = history.calm().push().tests([STEADY])
+    victim = history.pull().tests([STEADY])
+    history.push().tests()
+    assert history.causes(victim, *flags) == ["inherited"] * 3
+    assert history.causes(culprit) == ["broken"] * 3
+
+
+def test_a_change_that_failed_before_it_broke_the_trunk_inherited_nothing(history):
+    culprit = history.calm().pull().tests([STEADY])
+    history.push().tests([STEADY])
+    history.pull().tests([STEADY])
+    assert history.causes(culprit, "--blind") == history.causes(culprit) == ["broken"] * 3
+
+
+def test_a_change_built_on_an_old_broken_base_inherits_from_it(history):
+    base = history.calm().push().tests([STEADY])
+    late = history.calm().pull(base_commit=base.fields["commit"]).tests([STEADY])
+    assert history.causes(late) == ["inherited"] * 3
+
+
+def test_in_a_merge_queue_the_first_to_fail_is_broken_and_those_behind_inherit(history):
+    history.calm()
+    culprit, *behind = [history.run(gap=2, event="merge_group", branch=f"gh-readonly-queue/main/pr-{pr}-abc123")
+                        .tests([STEADY]) for pr in (51, 52, 53)]
+    history.calm(6)
+    assert history.causes(culprit) == ["broken"] * 3
+    assert [history.causes(run) for run in behind] == [["inherited"] * 3] * 2
+    assert history.findings(kind="breakage") == []
+
+
+def test_a_fork_whose_branch_is_called_main_is_not_the_trunk(history):
+    history.calm()
+    forks = [history.run(event="pull_request", branch="main", actor="fork-owner").tests([STEADY]) for _ in range(3)]
+    history.calm(6)
+    assert [history.causes(run) for run in forks] == [["broken"] * 3] * 3
+    assert history.findings() == []
+
+
+def test_a_broken_release_branch_excuses_only_changes_based_on_it(history):
+    history.calm().push("release/2.1").tests()
+    history.push("release/2.1").tests([STEADY])
+    backport = history.pull(base_branch="release/2.1").tests([STEADY])
+    on_main = history.pull(base_branch="main").tests([STEADY])
+    history.calm(6)
+    assert history.causes(backport) == ["inherited"] * 3
+    assert history.causes(on_main) == ["broken"] * 3
+    finding, = history.findings(kind="breakage")
+    assert finding["status"] == "open" and "release/2.1" in finding["title"]
+
+
+def test_a_renamed_job_keeps_its_record(history):
+    for index, run in enumerate(history.runs(60)):
+        run.job("smoke", "pass" if index % 6 else "fail")
+        if index % 6 == 0:
+            run.job("smoke", attempt=2)
+    for run in history.runs(4):
+        run.job("checks / smoke")
+    run = history.pull().job("checks / smoke", "fail")
+    assert history.causes(run, "--blind") == ["flaky"]
+    finding, = history.findings(kind="flaky_job")
+    assert (finding["subject"]["job"], len(finding["evidence"])) == ("checks / smoke", 11)
+
+
+def test_failures_on_a_sick_machine_make_no_test_flaky(history):
+    for index, run in enumerate(history.calm().runs(60)):
+        sick = index % 4 == 0
+        run.job(platform="linux", runner=f"box-{index % 4}", **results([TESTS[index * 7 % 40]] if sick else []))
+        if sick:
+            run.job(platform="linux", runner="box-1", attempt=2, **results())
+    assert [(finding["kind"], finding["subject"]["runners"]) for finding in history.findings()] == [
+        ("bad_runner", ["box-0"])]
+
+
+def test_a_compile_error_that_fails_every_job_of_a_pool_is_no_outage(history):
+    def build(run, outcome):
+        for job in ("clang", "asan", "ubsan", "bazel"):
+            run.job(job, outcome, pool="big", minutes=10 if outcome == "pass" else 4)
+        return run.job("msvc", outcome, pool="win")
+
+    mistakes = []
+    for index, run in enumerate(history.runs(60)):
+        build(run, "fail" if index % 15 in (1, 2) else "pass")
+        mistakes += [run] if index % 15 in (1, 2) else []
+    assert "infra" not in {cause for run in mistakes for cause in history.causes(run)}
+    assert history.findings(kind="runner_outage") == []
+
+
+def test_many_unrelated_tests_that_fail_on_one_machine_are_the_machine(history):
+    run = history.calm().pull().tests(TESTS[::2], on=["mac"]).job(platform="mac", attempt=2, **results())
+    assert history.causes(run) == ["infra"]
+    assert history.findings() == []
+
+
+def test_many_tests_that_fail_on_every_platform_are_the_change(history):
+    assert history.causes(history.calm().pull().tests(TESTS)) == ["broken"] * len(PLATFORMS)
+
+
+def test_a_real_failure_hidden_among_many_is_not_excused(history):
+    run = history.calm().pull().job(platform="linux", **results(TESTS[::2] + [TESTS[37]]))
+    run.job(platform="mac", **results([TESTS[37]])).job(platform="windows", **results([TESTS[37]]))
+    assert history.causes(run) == ["broken"] * 3
+
+
+def test_the_forecast_follows_the_repository_s_own_re_runs(history):
+    lost = {"outcome": "fail", "message": "The hosted runner lost communication with the server."}
+    first = history.calm().pull().job(**lost)
+    for _ in range(25):
+        last = history.pull().job(**lost).job(attempt=2, **lost)
+        for run in history.runs(15):
+            run.job()
+    assert history.verdicts(first, "--blind")[0]["p_retry_pass"] > 0.7
+    assert history.verdicts(last, "--blind")[0]["p_retry_pass"] < 0.35

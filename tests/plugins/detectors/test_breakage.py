@@ -1,0 +1,35 @@
+from histories import TESTS
+
+
+def test_a_breakage_names_its_tests_and_the_suspect_commits(history):
+    good = history.calm().push().tests()
+    bad = history.push().tests(TESTS[10:12])
+    for _ in range(3):
+        history.pull().tests(TESTS[10:12])
+    finding, = history.findings()
+    assert (finding["kind"], finding["status"], finding["severity"]) == ("breakage", "open", "critical")
+    assert (finding["subject"]["tests"], len(finding["evidence"])) == (TESTS[10:12], 12)
+    assert finding["subject"]["commit_range"] == f"{good.fields['commit']}..{bad.fields['commit']}"
+
+    history.pull().tests()
+    assert history.findings()[0]["status"] == "open", "one change that passes may hold the fix"
+    history.push().tests()
+    assert history.findings()[0]["status"] == "resolved"
+
+
+def test_jobs_broken_by_one_commit_are_one_breakage(history):
+    for index, run in enumerate(history.runs(60)):
+        for job in ("clang", "gcc", "msvc"):
+            run.job(job, "fail" if 30 <= index < 39 else "pass", pool=job)
+        run.job("docs", pool="clang")
+    finding, = history.findings()
+    assert (finding["kind"], finding["subject"]["jobs"]) == ("breakage", ["clang", "gcc", "msvc"])
+
+
+def test_a_test_that_breaks_twice_has_two_breakages(history):
+    for _ in range(2):
+        history.calm()
+        for run in history.runs(3):
+            run.tests([TESTS[10]])
+    first, second = history.findings()
+    assert (first["status"], second["status"]) == ("open", "resolved") and first["id"] != second["id"]
