@@ -140,7 +140,8 @@ class PluginInstance::Call {
                 emit_problem,
                 emit_clue,
                 emit_finding,
-                emit_receipt};
+                emit_receipt,
+                instance_.surroundings_.identity};
 };
 
 PluginInstance::PluginInstance(PluginEntry entry, std::string_view options, Surroundings surroundings)

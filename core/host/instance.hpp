@@ -17,6 +17,7 @@ struct Surroundings {
   Time since = 0;
   Time deadline = 0;
   const std::atomic<bool>* stop = nullptr;
+  const fc_table* identity = nullptr;
 };
 
 /// A plugin's small state, cursors included.

@@ -1,6 +1,7 @@
 #include "verdict/chance_story.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "verdict/priors.hpp"
 
@@ -35,31 +36,62 @@ double flake_weight(const Inquiry& inquiry, const Subject::Failure& failure) {
   return failure.symptom->weights.chance * (borne_out ? 1 : 0.3);
 }
 
-/// What keeps failing and passing on the trunk is flaky, though each streak alone looks like a breakage and so would
-/// never be learnt as a flake. Returns its share of failures in the trunk's runs around the red; or nothing.
-Tally on_and_off(const Inquiry& inquiry, std::span<const Subject::Failure> failures) {
+/// For a run in which the test, or the job itself, is not among the failures: whether it ran at all.
+bool did_not_fail(const Inquiry& inquiry, RecordId id, TestId test) {
+  const Record& record = inquiry.history().record(id);
+  const Case* red = inquiry.casebook.case_of(id);
+  if (red && red->lists_only_failures) return true;
+  return test == kNone || !record.roster ? !red : inquiry.history().outcome_of(record, test) == outcome::pass;
+}
+
+/// The runs of the red's series on the trunk, just before and after it.
+struct Neighbourhood {
+  Tally tally;  ///< outside the red's own streak, with every failure as a flake
+  size_t streaks = 0;
+  /// The revisions of the unbroken streak of failures that the red is in.
+  uint32_t streak_first = kNone;
+  uint32_t streak_last = 0;
+};
+
+Neighbourhood look_around(const Inquiry& inquiry, TestId test, std::span<const Subject::Failure> failures) {
   constexpr size_t kRunsEachSide = 12;
-  constexpr int kLeastStreaks = 3;
-  if (failures.size() <= kLeastStreaks || inquiry.revision().place != place::trunk) return {};
-  const std::span<const RecordId> runs = inquiry.casebook.decided_on_trunk(inquiry.links().series);
+  const Place where = inquiry.revision().place;
+  if (failures.size() < 2 || where == place::change || where == place::queue) return {};
+  const uint32_t series = inquiry.links().series;
+  const auto runs =
+      where == place::trunk ? inquiry.casebook.decided_on_trunk(series) : inquiry.casebook.decided(series);
   const size_t own = std::ranges::lower_bound(runs, inquiry.red.record) - runs.begin();
-  Tally tally;
-  int streaks = 0;
+  const size_t end = std::min(runs.size(), own + kRunsEachSide + 1);
+  Neighbourhood around;
   bool failing = false;
-  for (size_t at = own - std::min(own, kRunsEachSide);
-       at < std::min(runs.size(), own + kRunsEachSide + 1) && inquiry.horizon.shows(runs[at]); ++at) {
+  size_t own_streak = 0;
+  size_t length = 0;
+  for (size_t at = own - std::min(own, kRunsEachSide); at < end && inquiry.horizon.shows(runs[at]); ++at) {
     const auto found = std::ranges::lower_bound(failures, runs[at], {}, &Subject::Failure::record);
     const bool failed = found != failures.end() && found->record == runs[at] && found->symptom;
-    const Case* red = inquiry.casebook.case_of(runs[at]);
-    const bool says_nothing =
-        failed ? at != own && machine_weight(found->symptom->weights) > 0.5 : red && !red->lists_only_failures;
-    if (says_nothing) continue;
-    streaks += failed && !failing;
-    failing = failed;
-    tally.flakes += failed && at != own;
-    tally.runs += 1;
+    if (failed ? at != own && machine_weight(found->symptom->weights) > 0.5 : !did_not_fail(inquiry, runs[at], test))
+      continue;
+    const uint32_t revision = inquiry.history().links(runs[at]).revision;
+    if (failed && !failing && at <= own) around.streak_first = revision;
+    around.streaks += failed && !failing;
+    if (at == own) own_streak = around.streaks;
+    if (failed && around.streaks == own_streak) around.streak_last = revision;
+    const bool failing_before = std::exchange(failing, failed);
+    if (failed && at <= own) length = failing_before ? length + 1 : 1;
+    if (failed && at > own && around.streaks == own_streak) ++length;
+    around.tally.flakes += failed;
+    around.tally.runs += 1;
   }
-  return streaks >= kLeastStreaks ? tally : Tally();
+  around.tally.flakes -= length;
+  around.tally.runs -= length;
+  return around;
+}
+
+/// What keeps failing and passing on the trunk is flaky, though each streak alone looks like a breakage and so would
+/// never be learnt as a flake. Runs that name neither event nor commit may well be repeats on the same code.
+bool is_on_and_off(const Neighbourhood& around, const Record& red) {
+  const size_t least = red.commit || red.event ? 3 : 2;
+  return around.streaks >= least;
 }
 
 /// The records that finished within the span of a flake rate from this red.
@@ -94,10 +126,15 @@ ChanceStory weigh_chance(const Inquiry& inquiry, const Symptom& symptom, double 
     lately.runs +=
         count_between(inquiry.casebook.decided(home.series), std::max(first, near_first), std::min(end, near_end));
   }
+  const Neighbourhood around = look_around(inquiry, symptom.test, failures);
   Tally texts;  // flakes with this signature, among those that have one
   std::vector<uint32_t> signatures;
   const auto count = [&](const Subject::Failure& failure) {
-    const double weight = failure.record < first ? 0 : flake_weight(inquiry, failure);
+    double weight = failure.record < first ? 0 : flake_weight(inquiry, failure);
+    // The failures of one unbroken streak must not vouch for each other.
+    const uint32_t revision = weight > 0 && failure.symptom ? inquiry.history().links(failure.record).revision : kNone;
+    if (revision >= around.streak_first && revision <= around.streak_last && !failure.symptom->facts.retries_passed)
+      weight = 0;
     if (weight == 0) return;
     all.flakes += weight;
     trunk.flakes += inquiry.history().revision_of(failure.record).place == place::trunk ? weight : 0;
@@ -124,9 +161,9 @@ ChanceStory weigh_chance(const Inquiry& inquiry, const Symptom& symptom, double 
   // On the trunk no author's mistake hides a flake, so the rate there is a floor.
   const double floor = std::max(0.0, trunk.flakes - 2) / (trunk.runs + prior::kJobFlakes.worth / 4);
   double rate = std::min(0.9, unproven + std::max(overall, floor) * here.ratio_to(overall) * lately.ratio_to(overall));
-  if (const Tally flipping = on_and_off(inquiry, failures); flipping.flakes > rate * flipping.runs) {
-    rate = flipping.flakes / flipping.runs;
-    all = flipping;
+  if (is_on_and_off(around, inquiry.record()) && around.tally.flakes > rate * (around.tally.runs + 1)) {
+    rate = around.tally.flakes / (around.tally.runs + 1);
+    all = around.tally;
   }
 
   // The more ways it has flaked in, the less a new one surprises.

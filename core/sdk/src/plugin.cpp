@@ -4,6 +4,18 @@
 
 namespace flakecast {
 
+Record Host::identity(TableBuilder& batch) const {
+  if (!raw_.identity) return {};
+  const Table given(*raw_.identity);
+  Record record = given.record(0);
+  for (const auto& field : kTextFields) record.*field.member = batch.name(given.text(record.*field.member));
+  std::vector<Label> labels;
+  for (const Label& label : given.labels(record.labels))
+    labels.push_back({batch.name(given.text(label.key)), batch.name(given.text(label.value))});
+  record.labels = batch.labels(std::move(labels));
+  return record;
+}
+
 size_t Input::read(char* buffer, size_t capacity) const {
   const int64_t count = raw_.read(raw_.context, buffer, capacity);
   if (count < 0) throw Error("the rest of the file cannot be read");

@@ -61,7 +61,8 @@ bool is_convincing(const History& history, const std::vector<Trial>& flakes) {
   for (const Trial& flake : flakes) {
     if (flake.proven && flake.flake > 0.95) return true;
     double& weight = by_change[history.revision_of(flake.record).change];
-    weight = std::max(weight, flake.flake + (flake.proven ? 0.5 : 0));
+    weight = std::max(
+        weight, flake.flake + (flake.proven || history.revision_of(flake.record).place == place::unknown ? 0.5 : 0));
   }
   double total = 0;
   for (const auto& entry : by_change) total += entry.second;

@@ -247,6 +247,9 @@ typedef struct fc_host {
   void (*emit_finding)(void* context, fc_str json);
   /* Sinks. What to be given with the next message on this subject, and how long to wait after FC_TRY_LATER. */
   void (*emit_receipt)(void* context, fc_str receipt, uint32_t retry_after_s);
+
+  /* Sources. One record that says which run and job the user means, for inputs that do not say so; or NULL. */
+  const fc_table* identity;
 } fc_host;
 
 /* A file, already unpacked and turned into UTF-8; or an address such as github:owner/name, which has no `read`. */

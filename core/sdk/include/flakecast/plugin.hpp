@@ -46,6 +46,8 @@ class Host {
     raw_.save_state(raw_.context, to_abi(key), to_abi(value));
   }
 
+  /// Sources: the run and job that the user means, for inputs that do not say so. Empty if there is none.
+  Record identity(TableBuilder& batch) const;
   /// Sources: hands over a batch. A cursor is saved as the state under `cursor_key`, atomically with it.
   void emit(const TableBuilder& batch, std::string_view cursor_key = {}, std::string_view cursor = {}) const {
     raw_.emit_records(raw_.context, &batch.table().raw(), to_abi(cursor_key), to_abi(cursor));
