@@ -6,8 +6,11 @@ namespace flakecast {
 
 CLI::App& CommandLine::add(CLI::App& parent, const std::string& name, const std::string& summary, Action action) {
   CLI::App& command = *parent.add_subcommand(name, summary);
-  command.callback([this, action = std::move(action)] { chosen = action; });
+  command.callback([this, &command, action = std::move(action)] {
+    if (command.get_subcommands().empty()) chosen = action;
+  });
   command.add_option("--config", arguments.config, "The config; with no INPUT, ./flakecast.yaml")->type_name("FILE");
+  command.add_option("--db", arguments.store, "The store, in place of the config's")->type_name("PATH");
   command.add_option("--rules", arguments.rules, "A file or folder of rules, on top of the shipped ones")
       ->type_name("PATH")
       ->allow_extra_args(false);
@@ -32,9 +35,15 @@ CLI::App& CommandLine::add_reader(CLI::App& parent, const std::string& name, con
   command
       .add_option("--since", arguments.since, "Leave out what finished before this time, or longer ago than 14d, say")
       ->type_name("WHEN");
-  command.add_option("--now", arguments.now, "Judge as of this time; by default, that of the newest record")
-      ->type_name("TIME");
+  add_now_option(command);
   return command;
+}
+
+void CommandLine::add_now_option(CLI::App& command) {
+  command
+      .add_option("--now", arguments.now,
+                  "Act as of this time; by default the clock's, or without a store the newest record's")
+      ->type_name("TIME");
 }
 
 }  // namespace flakecast

@@ -25,7 +25,9 @@ enum class Format { text, json, markdown };
 struct Arguments {
   std::vector<std::string> inputs;
   bool reads_history = false;
+  bool needs_store = false;  ///< so ./flakecast.yaml is read even with inputs
   std::string config;
+  std::string store;
   std::vector<std::string> rules;
   std::vector<std::string> plugin_dirs;
   std::string since;
@@ -43,6 +45,7 @@ class CommandLine {
   CLI::App& add(CLI::App& parent, const std::string& name, const std::string& summary, Action action);
   /// The same for a command that reads history, and so takes inputs and a stretch of time.
   CLI::App& add_reader(CLI::App& parent, const std::string& name, const std::string& summary, Action action);
+  void add_now_option(CLI::App& command);
 
   Arguments arguments;
   Action chosen;
@@ -52,6 +55,12 @@ class CommandLine {
 void add_scan_command(CLI::App& program, CommandLine& line);
 void add_verdicts_command(CLI::App& program, CommandLine& line);
 void add_export_command(CLI::App& program, CommandLine& line);
+void add_ingest_command(CLI::App& program, CommandLine& line);
+void add_serve_command(CLI::App& program, CommandLine& line);
+void add_init_command(CLI::App& program, CommandLine& line);
+void add_check_command(CLI::App& program, CommandLine& line);
+void add_incidents_commands(CLI::App& program, CommandLine& line);
+void add_alerts_commands(CLI::App& program, CommandLine& line);
 void add_plugins_commands(CLI::App& program, CommandLine& line);
 void add_rules_commands(CLI::App& program, CommandLine& line);
 

@@ -1,22 +1,15 @@
-#include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
-#include <unistd.h>
 
 #include <CLI/CLI.hpp>
+#include <csignal>
 #include <flakecast/text.hpp>
 #include <iostream>
 
 #include "cli/invocation.hpp"
-#include "cli/terminal.hpp"
+#include "cli/log.hpp"
 
 namespace flakecast {
 namespace {
-
-void log_to_standard_error() {
-  const auto colour = wants_colour(STDERR_FILENO) ? spdlog::color_mode::always : spdlog::color_mode::never;
-  spdlog::set_default_logger(spdlog::stderr_color_mt("flakecast", colour));
-  spdlog::set_pattern("%n: %^%l%$: %v");
-}
 
 /// CLI11 says only that a command is required when one is mistyped.
 std::string usage_mistake(CLI::App& program, const CLI::ParseError& error) {
@@ -39,6 +32,7 @@ std::string usage_mistake(CLI::App& program, const CLI::ParseError& error) {
 
 ExitStatus run_program(int argc, char** argv) {
   std::ios::sync_with_stdio(false);
+  std::signal(SIGXFSZ, SIG_IGN);  // a file that may not grow is then an error like a full disk
   log_to_standard_error();
 
   CLI::App program("Says why CI jobs are red, and whether a re-run will fix them.", "flakecast");
@@ -48,6 +42,12 @@ ExitStatus run_program(int argc, char** argv) {
   add_scan_command(program, line);
   add_verdicts_command(program, line);
   add_export_command(program, line);
+  add_ingest_command(program, line);
+  add_serve_command(program, line);
+  add_init_command(program, line);
+  add_check_command(program, line);
+  add_incidents_commands(program, line);
+  add_alerts_commands(program, line);
   add_plugins_commands(program, line);
   add_rules_commands(program, line);
 

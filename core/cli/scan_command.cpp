@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "cli/invocation.hpp"
+#include "engine/monitor.hpp"
 #include "report/json.hpp"
 #include "report/pages.hpp"
 
@@ -11,12 +12,18 @@ namespace {
 struct ScanArguments {
   std::string fail_on;
   bool all = false;
+  bool dry_run = false;
 };
 
 ExitStatus run_scan(Invocation& call, const ScanArguments& own) {
   Engine& engine = call.engine();
-  const Analysis analysis = engine.scan(engine.load());
-  const ScanResult result{analysis.history(), analysis.findings, engine.diagnostics()};
+  Monitor monitor(engine);
+  const Round round = !engine.has_store() ? Round{engine.scan(engine.load())}
+                      : own.dry_run       ? monitor.rehearse()
+                                          : monitor.scan();
+  const Analysis& analysis = round.analysis;
+  const ScanResult result{analysis.history(), analysis.findings, engine.diagnostics(),
+                          engine.has_store() ? &round.alerts : nullptr, own.dry_run};
   if (call.format() == Format::json) {
     write_scan_json(call.out(), result);
   } else {
@@ -33,12 +40,14 @@ ExitStatus run_scan(Invocation& call, const ScanArguments& own) {
 
 void add_scan_command(CLI::App& program, CommandLine& line) {
   const auto own = std::make_shared<ScanArguments>();
-  CLI::App& command = line.add_reader(program, "scan", "Find the causes of red jobs",
-                                      [own](Invocation& call) { return run_scan(call, *own); });
+  CLI::App& command =
+      line.add_reader(program, "scan", "Find the causes of red jobs; with a store, also keep them and alert",
+                      [own](Invocation& call) { return run_scan(call, *own); });
   command
       .add_option("--fail-on", own->fail_on, "Exit with 1 if an open finding is this grave: info, warning or critical")
       ->type_name("SEVERITY")
       ->check(CLI::IsMember(std::vector<std::string>(kSeverityNames.begin(), kSeverityNames.end())).description(""));
+  command.add_flag("--dry-run", own->dry_run, "Show what would be sent, and change nothing");
   command.add_flag("--all", own->all, "Show every finding in full");
 }
 

@@ -12,7 +12,8 @@ constexpr const char* kDefaultConfig = "flakecast.yaml";
 
 Config config_from(const Arguments& arguments) {
   if (!arguments.config.empty()) return load_config(arguments.config);
-  return arguments.inputs.empty() && std::filesystem::exists(kDefaultConfig) ? load_config(kDefaultConfig) : Config();
+  const bool wanted = arguments.inputs.empty() || (arguments.needs_store && arguments.store.empty());
+  return wanted && std::filesystem::exists(kDefaultConfig) ? load_config(kDefaultConfig) : Config();
 }
 
 Time time_option(std::string_view option, const std::string& text) try {
@@ -26,7 +27,14 @@ Time time_option(std::string_view option, const std::string& text) try {
 Settings settings_from(const Arguments& arguments) {
   Settings settings{config_from(arguments), arguments.inputs, time_option("--now", arguments.now)};
   Config& config = settings.config;
-  if (arguments.reads_history && arguments.inputs.empty() && config.sources.empty()) {
+  if (!arguments.store.empty()) {
+    check_store_location(arguments.store);
+    config.store = arguments.store;
+  }
+  if (arguments.reads_history && arguments.inputs.empty() && config.sources.empty() &&
+      !std::filesystem::exists(config.store)) {
+    if (!config.store.empty())
+      throw Error("there is nothing to read: no input, no source, and no store at {}", config.store.string());
     throw Error("there is nothing to read: name a file or a folder, or list sources in {}",
                 arguments.config.empty() ? kDefaultConfig : arguments.config);
   }

@@ -8,14 +8,14 @@ namespace {
 /// `own_keys` are those that the host reads; the rest are the plugin's options.
 PluginConfig read_plugin(std::string type, const YamlNode& entry, YamlNode::Words own_keys) {
   PluginConfig plugin{.type = std::move(type), .options = std::make_shared<YamlNode>(entry.without(own_keys))};
-  if (const auto enabled = entry.find("enabled")) plugin.enabled = enabled->flag();
+  if (const auto enabled = entry.find("enabled")) plugin.enabled = enabled->expanded().flag();
   return plugin;
 }
 
 PluginConfig read_source(const YamlNode& entry) {
   static constexpr auto kKeys = std::to_array<std::string_view>({"type", "enabled", "path"});
   PluginConfig source = read_plugin(entry.at("type").text(), entry, kKeys);
-  if (const auto path = entry.find("path")) source.path = path->path();
+  if (const auto path = entry.find("path")) source.path = path->expanded().path();
   return source;
 }
 
@@ -31,23 +31,70 @@ void read_detectors(const YamlNode& map, Config& config) {
 
 std::vector<std::filesystem::path> read_paths(const YamlNode& list) {
   std::vector<std::filesystem::path> paths;
-  for (const YamlNode& item : list.items()) paths.push_back(item.path());
+  for (const YamlNode& item : list.items()) paths.push_back(item.expanded().path());
   return paths;
+}
+
+void read_sinks(const YamlNode& map, Config& config) {
+  static constexpr auto kKeys = std::to_array<std::string_view>({"type", "enabled"});
+  for (const auto& [name, entry] : map.entries()) {
+    config.sinks[name.text()] = read_plugin(entry.at("type").text(), entry, kKeys);
+  }
+}
+
+void read_store(const YamlNode& root, Config& config) {
+  if (const auto store = root.find("store")) {
+    const YamlNode location = store->expanded();
+    config.store = location.path();
+    try {
+      check_store_location(location.text());
+    } catch (const Error& error) {
+      throw store->error("{}", error.what());
+    }
+  } else if (root.find("sinks") || root.find("schedule")) {
+    config.store = root.file().parent_path() / "flakecast.db";
+  }
+  if (const auto timeout = root.find("lock_timeout")) config.lock_timeout = timeout->duration();
+  if (const auto window = root.find("window")) {
+    config.window = window->duration();
+    if (config.window == 0) throw window->error(R"("window" must be longer than 0s)");
+  }
+  if (const auto retention = root.find("retention")) {
+    config.retention = retention->duration();
+    if (config.retention < config.window) {
+      throw retention->error(R"("retention" must be at least the window, {})", format_duration(config.window));
+    }
+  }
 }
 
 }  // namespace
 
+void check_store_location(std::string_view location) {
+  // The address is not quoted, since it may hold a password.
+  if (location.find("://") != std::string_view::npos) throw Error("the store must be a file, not an address");
+}
+
 Config load_config(const std::filesystem::path& file) {
-  static constexpr auto kKeys =
-      std::to_array<std::string_view>({"sources", "rules", "detectors", "plugin_dirs", "trunk"});
+  static constexpr auto kKeys = std::to_array<std::string_view>(
+      {"sources", "rules", "detectors", "plugin_dirs", "trunk", "store", "window", "retention", "lock_timeout",
+       "schedule", "sinks", "routes", "alerts", "owners", "codeowners"});
   const YamlNode root = YamlNode::load(file);
   root.allow_keys(kKeys);
   Config config;
+  config.file = file;
   if (const auto sources = root.find("sources")) read_sources(*sources, config);
   if (const auto rules = root.find("rules")) config.rules = read_paths(*rules);
   if (const auto detectors = root.find("detectors")) read_detectors(*detectors, config);
   if (const auto folders = root.find("plugin_dirs")) config.plugin_dirs = read_paths(*folders);
-  if (const auto trunk = root.find("trunk")) config.trunk = trunk->text();
+  if (const auto trunk = root.find("trunk")) config.trunk = trunk->expanded().text();
+  if (const auto sinks = root.find("sinks")) read_sinks(*sinks, config);
+  if (const auto schedule = root.find("schedule")) config.schedule = read_schedule(*schedule);
+  read_store(root, config);
+
+  std::vector<std::string_view> sinks;
+  sinks.reserve(config.sinks.size());
+  for (const auto& [name, sink] : config.sinks) sinks.emplace_back(name);
+  config.alerting = read_alerting(root, sinks);
   return config;
 }
 

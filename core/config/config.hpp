@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "config/alerting.hpp"
+
 namespace flakecast {
 
 class YamlNode;
@@ -21,11 +23,21 @@ struct PluginConfig {
 
 /// flakecast.yaml. Its paths are resolved against the file's folder.
 struct Config {
+  std::filesystem::path file;  ///< empty if there is none
   std::vector<PluginConfig> sources;
   std::map<std::string, PluginConfig> detectors;
   std::vector<std::filesystem::path> rules;
   std::vector<std::filesystem::path> plugin_dirs;
   std::string trunk;  ///< the default branch; empty to work it out
+
+  std::filesystem::path store;  ///< empty if there is none
+  int64_t window = 90 * kDay;
+  int64_t retention = 0;  ///< 0 keeps everything
+  int64_t lock_timeout = kMinute;
+  Schedule schedule{"every 15m"};
+
+  std::map<std::string, PluginConfig> sinks;
+  Alerting alerting;
 };
 
 /// Throws Error, with the file, line and column.
@@ -34,5 +46,11 @@ Config load_config(const std::filesystem::path& file);
 /// The JSON object to create the plugin with, defaults filled in and durations as seconds.
 /// Throws Error, with the file, line, column and the plugin's name, if an option is unknown, missing or mistyped.
 std::string resolve_options(const PluginConfig& config, const std::vector<Option>& declared);
+
+/// Tells apart two entries of one plugin by their paths and given options. Secrets play no part.
+std::string fingerprint(const PluginConfig& config, const std::vector<Option>& declared);
+
+/// Throws Error if the text names a kind of store that there is not.
+void check_store_location(std::string_view location);
 
 }  // namespace flakecast

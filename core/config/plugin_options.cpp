@@ -1,4 +1,5 @@
 // Checks a plugin's entry in the config against the options that the plugin declares.
+#include <flakecast/text.hpp>
 #include <nlohmann/json.hpp>
 
 #include "config/config.hpp"
@@ -34,11 +35,14 @@ nlohmann::json option_value(const YamlNode& node, OptionType type) {
   return map;
 }
 
-nlohmann::json given_value(const YamlNode& node, const Option& option) try {
-  return option_value(node, option.type);
-} catch (const Error&) {
-  if (!option.secret) throw;
-  throw node.error(R"("{}" must be of the type {})", option.name, to_string(option.type));  // without the value
+nlohmann::json given_value(const YamlNode& node, const Option& option) {
+  const YamlNode value = node.expanded(option.secret);
+  try {
+    return option_value(value, option.type);
+  } catch (const Error&) {
+    if (!option.secret) throw;
+    throw node.error(R"("{}" must be of the type {})", option.name, to_string(option.type));  // without the value
+  }
 }
 
 nlohmann::json default_value(const Option& option) {
@@ -68,6 +72,16 @@ std::string resolve_options(const PluginConfig& config, const std::vector<Option
   return values.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 } catch (const Error& error) {
   throw Error("{} (plugin {})", error.what(), config.type);
+}
+
+std::string fingerprint(const PluginConfig& config, const std::vector<Option>& declared) {
+  auto values = nlohmann::json::object();
+  for (const Option& option : declared) {
+    const auto given = config.options && !option.secret ? config.options->find(option.name) : std::nullopt;
+    if (given) values[option.name] = given_value(*given, option);
+  }
+  const std::string path = config.path.empty() ? "" : std::filesystem::absolute(config.path).lexically_normal();
+  return stable_hash(path + values.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
 }
 
 }  // namespace flakecast

@@ -17,6 +17,7 @@ struct YamlNode::Data {
   std::vector<Entry> entries{};
   size_t values = 1;  ///< itself and all below it
   size_t depth = 1;
+  std::string written{};  ///< the text before it was expanded, which is what messages quote; empty if it never was
 };
 
 }  // namespace flakecast

@@ -27,7 +27,8 @@ const std::filesystem::path& YamlNode::file() const { return *data_->file; }
 std::string YamlNode::place() const { return fmt::format("{}:{}:{}", file().string(), data_->line, data_->column); }
 
 Error YamlNode::mismatch(std::string_view expected) const {
-  const std::string found = is_text()                         ? fmt::format("\"{}\"", shorten(data_->text, 60))
+  const std::string& shown = data_->written.empty() ? data_->text : data_->written;
+  const std::string found = is_text()                         ? fmt::format("\"{}\"", shorten(shown, 60))
                             : is_map()                        ? "a map"
                             : data_->type == Data::Type::list ? "a list"
                                                               : "empty";

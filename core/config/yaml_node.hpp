@@ -54,6 +54,10 @@ class YamlNode {
   /// This map, with the entries of `other` added or put in place of its own.
   YamlNode overlaid(const YamlNode& other) const;
 
+  /// This value, with `${NAME}`, `${NAME:-default}` and `${file:PATH}` filled in at any depth. What comes from a file
+  /// is remembered as a secret, and so is everything if `secret` is set.
+  YamlNode expanded(bool secret = false) const;
+
   const std::filesystem::path& file() const;
   /// "file:line:column"
   std::string place() const;

@@ -1,1 +1,3 @@
-flakecast_stage(engine flakecast_config flakecast_host flakecast_rules flakecast_verdict PRIVATE flakecast_inputs)
+flakecast_stage(engine
+  flakecast_config flakecast_dispatch flakecast_host flakecast_incidents flakecast_rules flakecast_store flakecast_verdict
+  PRIVATE flakecast_inputs flakecast_report)

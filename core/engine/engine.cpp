@@ -1,8 +1,9 @@
 #include "engine/engine.hpp"
 
 #include <flakecast/error.hpp>
+#include <flakecast/text.hpp>
 
-#include "model/collector.hpp"
+#include "model/secrets.hpp"
 
 namespace flakecast {
 namespace {
@@ -11,6 +12,8 @@ std::vector<std::filesystem::path> after(std::filesystem::path shipped, std::vec
   own.insert(own.begin(), std::move(shipped));
   return own;
 }
+
+std::string detector_scope(const PluginEntry& entry) { return "detector/" + entry.name; }
 
 }  // namespace
 
@@ -21,21 +24,69 @@ Engine::Engine(Settings settings)
   }
 }
 
-TableBuilder Engine::load() {
-  Collector collector;
+void Engine::complain(Problem problem) {
+  problem.reason = redact(problem.reason);
+  diagnostics_.problems.push_back(std::move(problem));
+}
+
+Time Engine::now() const { return as_of_ || !has_store() ? as_of_ : std::time(nullptr); }
+
+Store& Engine::store(Access access) {
+  if (!has_store()) throw Error(R"(there is no store: name one with --db, or as "store" in flakecast.yaml)");
+  if (!store_)
+    store_.emplace(StoreOptions{settings_.config.store, access, settings_.config.lock_timeout, settings_.stop});
+  return *store_;
+}
+
+Store& Engine::existing_store(Access access) {
+  if (has_store() && !std::filesystem::exists(settings_.config.store)) {
+    throw Error("the store {} does not exist; `scan` or `ingest` creates it", settings_.config.store.string());
+  }
+  return store(access);
+}
+
+std::vector<SourceReport> Engine::read(Intake& intake) {
   const LoadRequest request{
-      settings_.inputs, settings_.config.sources, {settings_.now, settings_.since}, settings_.progress};
-  load_records(plugins_, request, [&](const Table& batch) { collector.add(batch); }, diagnostics_);
-  if (diagnostics_.inputs_read == 0) throw Error("there is no readable input");
+      settings_.inputs, settings_.config.sources, {now(), settings_.since, 0, settings_.stop}, settings_.progress};
+  std::vector<SourceReport> reports = load_records(plugins_, request, intake, diagnostics_);
+  if (diagnostics_.inputs_read == 0 && !(has_store() && settings_.inputs.empty()))
+    throw Error("there is no readable input");
+  return reports;
+}
+
+TableBuilder Engine::with_window(Collector& records) {
+  settings_.progress("reading the store");
+  as_of_ = now();
+  const Window window{window_start(as_of_), as_of_};
+  store(Access::read).load_records(window, records);
+  TableBuilder merged = records.finish(window);
+  if (const int64_t older = merged.size() ? 0 : store_->count_records_before(window.since)) {
+    note(fmt::format("the window starts at {}, after all {} in the store; --since or --now moves it",
+                     format_minute(window.since), counted(older, "record")));
+  }
+  return merged;
+}
+
+TableBuilder Engine::load(Extent extent) {
+  Collector records;
+  MemoryIntake intake(records, nullptr);
+  if (has_store() && settings_.inputs.empty()) {
+    existing_store(Access::read);
+  } else {
+    read(intake);
+  }
+  if (has_store() && extent == Extent::window) return with_window(records);
+  const Window window{settings_.since, settings_.now};
+  if (has_store()) store(Access::read).load_records(window, records);
   settings_.progress("merging records");
-  return collector.finish({settings_.since, settings_.now});
+  return records.finish(window);
 }
 
 Engine::Detectors Engine::start_detectors() {
   const auto& configured = settings_.config.detectors;
   for (const auto& [name, config] : configured) {
     if (config.enabled && !plugins_.find(FC_DETECTOR, name)) {
-      diagnostics_.problems.push_back({.reason = plugins_.missing(FC_DETECTOR, name), .plugin = name});
+      complain({.reason = plugins_.missing(FC_DETECTOR, name), .plugin = name});
     }
   }
   Detectors detectors;
@@ -44,11 +95,12 @@ Engine::Detectors Engine::start_detectors() {
     const PluginConfig config = configured.contains(entry.name) ? configured.at(entry.name) : PluginConfig{entry.name};
     if (!config.enabled) continue;
     const std::string options = resolve_options(config, entry.options);
+    PluginState state = store_ ? store_->load_state(detector_scope(entry)) : PluginState();
     try {
-      detectors.push_back(
-          std::make_unique<PluginInstance>(entry, options, Surroundings{settings_.now, settings_.since}));
+      detectors.push_back(std::make_unique<PluginInstance>(entry, options, Surroundings{as_of_, settings_.since}));
+      detectors.back()->state() = std::move(state);
     } catch (const Error& error) {
-      diagnostics_.problems.push_back({.reason = error.what(), .plugin = entry.name});
+      complain({.reason = error.what(), .plugin = entry.name});
     }
   }
   return detectors;
@@ -60,7 +112,7 @@ void Engine::for_each_detector(Detectors& detectors, const std::function<void(Pl
       use(*detector);
       return false;
     } catch (const Error& error) {
-      diagnostics_.problems.push_back({.reason = error.what(), .plugin = detector->entry().name});
+      complain({.reason = error.what(), .plugin = detector->entry().name});
       return true;
     }
   });
@@ -73,7 +125,7 @@ Analysis Engine::judge(TableBuilder records, Vantage vantage) {
 
 Analysis Engine::judge(TableBuilder records, Vantage vantage, Detectors& detectors) {
   settings_.progress("weighing causes");
-  Analysis analysis(std::move(records), {settings_.config.trunk, vantage}, settings_.now);
+  Analysis analysis(std::move(records), {settings_.config.trunk, vantage}, as_of_);
   const History history = analysis.history();
   analysis.clues = rules_.classify(history);
   for_each_detector(detectors, [&](PluginInstance& detector) {
@@ -102,6 +154,7 @@ Analysis Engine::scan(TableBuilder records) {
         throw Error("it emitted an invalid finding: {}", error.what());
       }
     }
+    detector_states_[detector_scope(detector.entry())] = detector.state();
   });
   for (auto& [rule, finding] : rules_.alerts(history)) {
     analysis.findings.push_back(complete_finding(std::move(finding), rule, history));

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "inputs/walk.hpp"
+#include "model/secrets.hpp"
 
 namespace flakecast {
 namespace {
@@ -35,13 +36,13 @@ class Remarks {
   int64_t left_out_ = 0;
 };
 
+/// Reads the inputs on the command line, or one configured source.
 class Loader {
  public:
-  Loader(const PluginCatalog& plugins, const LoadRequest& request, const std::function<void(const Table&)>& keep,
-         Diagnostics& diagnostics)
-      : plugins_(plugins), request_(request), keep_(keep), diagnostics_(diagnostics) {}
+  Loader(const PluginCatalog& plugins, const LoadRequest& request, Intake& intake, Diagnostics& diagnostics)
+      : plugins_(plugins), request_(request), intake_(intake), diagnostics_(diagnostics) {}
 
-  void read_inputs() {
+  SourceReport read_inputs() {
     for (const PluginEntry& entry : plugins_.all()) {
       if (entry.kind != FC_SOURCE) continue;
       const auto configured = std::ranges::find(request_.sources, entry.name, &PluginConfig::type);
@@ -52,17 +53,19 @@ class Loader {
       }
     }
     for (const std::string& input : request_.inputs) is_address(input) ? read_address(input) : read_path(input);
+    return finish_report();
   }
 
-  void read_configured(const PluginConfig& config) {
-    sources_.clear();
+  SourceReport read_configured(const PluginConfig& config) {
     if (const PluginEntry* entry = plugins_.find(FC_SOURCE, config.type)) {
       start(*entry, config);
     } else {
       diagnostics_.problems.push_back({.reason = plugins_.missing(FC_SOURCE, config.type), .plugin = config.type});
     }
-    if (sources_.empty()) return;
-    config.path.empty() ? fetch(sources_.front(), nullptr, "") : read_path(config.path);
+    if (!sources_.empty()) config.path.empty() ? fetch(sources_.front(), nullptr, "") : read_path(config.path);
+    report_.scope = scopes_.try_emplace(config.type, scope_of(config, {})).first->second;
+    report_.title = config.path.empty() ? config.type : fmt::format("{} ({})", config.type, config.path.string());
+    return finish_report();
   }
 
  private:
@@ -73,12 +76,39 @@ class Loader {
     std::string fault;
   };
 
+  static std::string scope_of(const PluginConfig& config, const std::vector<Option>& declared) {
+    return fmt::format("source/{}/{}", config.type, fingerprint(config, declared));
+  }
+
+  /// Bad lines among good ones are no failure: one that stayed in a file would keep incidents open for ever.
+  SourceReport finish_report() {
+    const bool read_nothing = diagnostics_.inputs_read == inputs_before_;
+    if (read_nothing && diagnostics_.problems.size() > problems_before_)
+      note_failure(diagnostics_.problems[problems_before_]);
+    return report_;
+  }
+
+  void note_failure(const Problem& problem) {
+    if (report_.failure.empty()) report_.failure = to_string(problem);
+  }
+
+  void note_in_report(const Table& batch) {
+    Name repo = 0;
+    for (const Record& record : batch.records()) {
+      report_.newest_record = std::max(report_.newest_record, time_of(record));
+      if (record.repo && record.repo != repo) report_.repos.emplace(batch.text(record.repo));
+      repo = record.repo;
+    }
+  }
+
   void start(const PluginEntry& entry, const PluginConfig& config) {
     const std::string options = resolve_options(config, entry.options);
+    const std::string& scope = scopes_[entry.name] = scope_of(config, entry.options);
+    PluginState state = intake_.recall(scope);
     try {
-      sources_.emplace_back(entry, options, request_.surroundings);
+      sources_.emplace_back(entry, options, request_.surroundings).state() = std::move(state);
     } catch (const Error& error) {
-      diagnostics_.problems.push_back({.reason = error.what(), .plugin = entry.name});
+      report("", error.what(), entry.name);
     }
   }
 
@@ -170,18 +200,22 @@ class Loader {
     Yield yield;
     Remarks problems;
     Remarks notes;
-    const SourceOutput output{
-        .records =
-            [&](const Table& batch, const PluginState& /*cursor*/) {
-              keep_(batch);
-              yield.records += batch.records().size();
-            },
-        .problem =
-            [&](uint64_t line, std::string_view text, bool lost) {
-              (lost ? problems : notes).add({name, line, std::string(text), input ? "" : source.entry().name});
-            }};
+    const std::string& scope = scopes_.at(source.entry().name);
+    const SourceOutput output{.records =
+                                  [&](const Table& batch, const PluginState& cursor) {
+                                    intake_.keep(batch, scope, cursor);
+                                    note_in_report(batch);
+                                    yield.records += batch.records().size();
+                                  },
+                              .problem =
+                                  [&](uint64_t line, std::string_view text, bool lost) {
+                                    const Problem remark{name, line, redact(text), input ? "" : source.entry().name};
+                                    (lost ? problems : notes).add(remark);
+                                    if (lost && line == 0) note_failure(remark);
+                                  }};
     try {
       source.read(input, output);
+      intake_.remember(scope, source.state());
     } catch (const Error& error) {
       yield.fault = error.what();
     }
@@ -191,8 +225,9 @@ class Loader {
     return yield;
   }
 
-  void report(std::string file, std::string reason, std::string plugin = {}) {
-    diagnostics_.problems.push_back({std::move(file), 0, std::move(reason), std::move(plugin)});
+  void report(std::string file, std::string_view reason, std::string plugin = {}) {
+    diagnostics_.problems.push_back({std::move(file), 0, redact(reason), std::move(plugin)});
+    note_failure(diagnostics_.problems.back());
   }
 
   void show_progress(std::string_view activity) const {
@@ -201,23 +236,25 @@ class Loader {
 
   const PluginCatalog& plugins_;
   const LoadRequest& request_;
-  const std::function<void(const Table&)>& keep_;
+  Intake& intake_;
   Diagnostics& diagnostics_;
   std::list<PluginInstance> sources_;
+  std::map<std::string, std::string> scopes_;  ///< of the sources' state, by plugin
+  SourceReport report_;
+  size_t problems_before_ = diagnostics_.problems.size();
+  uint64_t inputs_before_ = diagnostics_.inputs_read;
 };
 
 }  // namespace
 
-void load_records(const PluginCatalog& plugins, const LoadRequest& request,
-                  const std::function<void(const Table&)>& keep, Diagnostics& diagnostics) {
-  Loader loader(plugins, request, keep, diagnostics);
-  if (!request.inputs.empty()) {
-    loader.read_inputs();
-    return;
-  }
+std::vector<SourceReport> load_records(const PluginCatalog& plugins, const LoadRequest& request, Intake& intake,
+                                       Diagnostics& diagnostics) {
+  if (!request.inputs.empty()) return {Loader(plugins, request, intake, diagnostics).read_inputs()};
+  std::vector<SourceReport> reports;
   for (const PluginConfig& source : request.sources) {
-    if (source.enabled) loader.read_configured(source);
+    if (source.enabled) reports.push_back(Loader(plugins, request, intake, diagnostics).read_configured(source));
   }
+  return reports;
 }
 
 }  // namespace flakecast

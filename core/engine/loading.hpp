@@ -5,8 +5,9 @@
 #include <vector>
 
 #include "config/config.hpp"
-#include "host/instance.hpp"
+#include "engine/intake.hpp"
 #include "model/diagnostics.hpp"
+#include "model/source_report.hpp"
 
 namespace flakecast {
 
@@ -20,9 +21,9 @@ struct LoadRequest {
   Progress progress;
 };
 
-/// Runs the source plugins, and hands each batch to `keep`. What cannot be read goes to `diagnostics`.
+/// Runs the source plugins, and hands each batch to `intake`. What cannot be read goes to `diagnostics`.
 /// Throws Error only for a mistake in a source's options.
-void load_records(const PluginCatalog& plugins, const LoadRequest& request,
-                  const std::function<void(const Table&)>& keep, Diagnostics& diagnostics);
+std::vector<SourceReport> load_records(const PluginCatalog& plugins, const LoadRequest& request, Intake& intake,
+                                       Diagnostics& diagnostics);
 
 }  // namespace flakecast

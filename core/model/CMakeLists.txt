@@ -1,1 +1,1 @@
-flakecast_stage(model)
+flakecast_stage(model PRIVATE PkgConfig::re2)

@@ -3,12 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <deque>
 #include <flakecast/text.hpp>
 #include <numeric>
 #include <tuple>
 
 #include "model/batch_check.hpp"
 #include "model/merge.hpp"
+#include "model/secrets.hpp"
 
 namespace flakecast {
 namespace {
@@ -37,10 +39,39 @@ void visit_in_order(uint32_t count, Key key, Visit visit) {
   std::ranges::for_each(indices, visit);
 }
 
+/// A view of a batch in which the messages are redacted, each distinct one once.
+class RedactedBatch {
+ public:
+  explicit RedactedBatch(const Table& batch) : raw_(batch.raw()), seen_(raw_.names.count) {
+    const Array<fc_str> names(raw_.names);
+    names_.assign(names.begin(), names.end());
+    raw_.names = to_abi(names_);
+    for (const Record& record : batch.records()) redact_name(record.message);
+    for (const Result& result : Array<Result>(raw_.results)) redact_name(result.message);
+  }
+
+  Table table() const { return Table(raw_); }
+
+ private:
+  void redact_name(Name name) {
+    if (!name || seen_[name]) return;
+    seen_[name] = true;
+    std::string safe = redact(from_abi(names_[name]));
+    if (safe != from_abi(names_[name])) names_[name] = to_abi(redacted_.emplace_back(std::move(safe)));
+  }
+
+  fc_table raw_;
+  std::vector<bool> seen_;
+  std::vector<fc_str> names_;
+  std::deque<std::string> redacted_;
+};
+
 }  // namespace
 
-void Collector::add(const Table& batch) {
-  check_batch(batch);
+void Collector::add(const Table& unchecked) {
+  check_batch(unchecked);
+  const RedactedBatch redacted(unchecked);
+  const Table batch = redacted.table();
   const std::scoped_lock lock(mutex_);
   Translator translator(batch, copies_);
   for (const Record& original : batch.records()) {

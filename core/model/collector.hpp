@@ -18,7 +18,8 @@ struct Window {
 class Collector {
  public:
   /// Safe to call from any thread. Throws Error, and keeps nothing of the batch, if an index in it is out of range.
-  void add(const Table& batch);
+  /// Messages are redacted on the way in.
+  void add(const Table& unchecked);
 
   TableBuilder finish(Window window = {}) const;
 

@@ -13,11 +13,6 @@ namespace {
 constexpr size_t kEvidenceShown = 3;
 constexpr size_t kLongestStrip = 60;
 
-Span severity_label(const Finding& finding) {
-  static constexpr std::array kTones{Tone::plain, Tone::warning, Tone::bad};
-  return {std::string(to_string(finding.severity)), kTones[static_cast<size_t>(finding.severity)]};
-}
-
 /// "2026-03-02 10:00 to 11:30"; empty if the records have no times.
 std::string stretch_of(const ReportedFinding& finding) {
   if (!finding.first_seen) return {};
@@ -79,7 +74,7 @@ void write_evidence(Page& page, const std::vector<RecordId>& records, const Hist
 }  // namespace
 
 void write_finding_in_full(Page& page, const ReportedFinding& finding, const History& history) {
-  page.title({severity_label(finding), {": "}, {finding.title, Tone::strong}});
+  page.title({severity_label(finding.severity), {": "}, {finding.title, Tone::strong}});
   write_times(page, finding, history.now());
   page.row({"Finding", Tone::faint}, {{.text = finding.id, .verbatim = true},
                                       {fmt::format(", {}, {} sure", finding.kind, chance(finding.score))}});
@@ -98,7 +93,7 @@ void write_finding_in_brief(Page& page, const ReportedFinding& finding) {
   if (finding.cost.reds) facts.push_back(counted(finding.cost.reds, "red job"));
   Line line{{finding.title}};
   if (!facts.empty()) line.push_back({fmt::format(" ({})", fmt::join(facts, ", ")), Tone::faint});
-  page.row(severity_label(finding), line);
+  page.row(severity_label(finding.severity), line);
 }
 
 }  // namespace flakecast

@@ -65,7 +65,7 @@ Json summary_json(const ScanResult& scan) {
   return summary;
 }
 
-Json finding_json(const ReportedFinding& finding, const History& history) {
+Json finding_json(const ReportedFinding& finding, const History& history, size_t most_evidence = SIZE_MAX) {
   Json object = Json::object();
   object["id"] = finding.id;
   object["kind"] = finding.kind;
@@ -88,7 +88,9 @@ Json finding_json(const ReportedFinding& finding, const History& history) {
   object["cost"]["reruns"] = finding.cost.reruns;
   object["cost"]["runner_minutes"] = rounded(finding.cost.runner_minutes);
   Json& evidence = object["evidence"] = Json::array();
-  for (const RecordId id : finding.records) evidence.push_back(record_json(history, history.record(id)));
+  for (const RecordId id : std::span(finding.records).last(std::min(finding.records.size(), most_evidence))) {
+    evidence.push_back(record_json(history, history.record(id)));
+  }
   return object;
 }
 
@@ -122,7 +124,43 @@ void write_scan_json(std::ostream& out, const ScanResult& scan) {
   object["summary"] = summary_json(scan);
   Json& findings = object["findings"] = Json::array();
   for (const ReportedFinding& finding : scan.findings) findings.push_back(finding_json(finding, scan.history));
+  if (scan.alerts) {
+    Json& alerts = object["alerts"] = Json::array();
+    for (const Alert& alert : *scan.alerts)
+      alerts.push_back({{"sink", alert.sink}, {"envelope", Json::parse(alert.envelope)}});
+  }
   out << json_text(object, 2) << '\n';
+}
+
+std::string finding_for_alerts(const ReportedFinding& finding, const History& history) {
+  constexpr size_t kMostEvidence = 20;
+  Json object = finding_json(finding, history, kMostEvidence);
+  object["evidence_total"] = finding.records.size();
+  return json_text(object);
+}
+
+void write_incidents_json(std::ostream& out, std::span<const Incident> incidents, Time now) {
+  Json list = Json::array();
+  for (const Incident& incident : incidents) {
+    Json& object = list.emplace_back(Json::parse(incident.latest.json));
+    object["id"] = incident.id;
+    object["status"] = incident.is_over() ? "resolved" : "open";
+    put_time(object, "opened_at", incident.opened_at);
+    if (incident.state != Incident::State::open) {
+      put_time(object, incident.is_over() ? "resolved_at" : "fading_since", incident.state_since);
+    }
+    put_text(object, "ending", incident.ending);
+    object["acknowledged"] = incident.acknowledged;
+    if (incident.is_muted(now)) put_time(object, "muted_until", incident.muted_until);
+    put_text(object, "explained_by", incident.explained_by);
+    put_text(object, "merged_into", incident.merged_into);
+    object["sinks"] = incident.told;
+  }
+  out << json_text(list, 2) << '\n';
+}
+
+void write_names_json(std::ostream& out, const std::string& key, const std::vector<std::string>& names) {
+  out << json_text(Json::object({{key, names}}), 2) << '\n';
 }
 
 void write_verdicts_json(std::ostream& out, const History& history, std::span<const VerdictLine> lines) {

@@ -11,6 +11,12 @@ namespace flakecast {
 
 /// One object.
 void write_scan_json(std::ostream& out, const ScanResult& scan);
+/// A finding as `scan` writes it, but with only its latest evidence.
+std::string finding_for_alerts(const ReportedFinding& finding, const History& history);
+/// One array.
+void write_incidents_json(std::ostream& out, std::span<const Incident> incidents, Time now);
+/// One object, which holds one list.
+void write_names_json(std::ostream& out, const std::string& key, const std::vector<std::string>& names);
 /// One line a verdict.
 void write_verdicts_json(std::ostream& out, const History& history, std::span<const VerdictLine> lines);
 /// One array.

@@ -10,6 +10,8 @@ namespace flakecast {
 
 /// Unless `all` is set, lesser findings are cut short and long tails are folded into a count.
 void write_scan(Page& page, const ScanResult& scan, bool all);
+void write_alerts(Page& page, std::span<const Alert> alerts, bool rehearsed);
+void write_incidents(Page& page, std::span<const Incident> incidents, Time now);
 void write_verdicts(Page& page, const History& history, std::span<const VerdictLine> lines);
 void write_plugins(Page& page, std::span<const PluginEntry> plugins);
 void write_rule_tests(Page& page, std::span<const RuleTestResult> results);

@@ -15,6 +15,11 @@ Tone tone_of(Cause cause) {
   return cause == cause::flaky || cause == cause::infra ? Tone::warning : Tone::plain;
 }
 
+Span severity_label(Severity severity) {
+  static constexpr std::array kTones{Tone::plain, Tone::warning, Tone::bad};
+  return {std::string(to_string(severity)), kTones[static_cast<size_t>(severity)]};
+}
+
 Line reds_by_verdict(std::span<const uint64_t> counts) {
   std::vector<Cause> causes;
   for (size_t cause = 0; cause < counts.size(); ++cause) {

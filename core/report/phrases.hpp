@@ -10,6 +10,7 @@ namespace flakecast {
 std::string chance(double probability);
 
 Tone tone_of(Cause cause);
+Span severity_label(Severity severity);
 
 /// "412 reds: 300 flaky, 112 broken", the commonest first.
 Line reds_by_verdict(std::span<const uint64_t> counts);

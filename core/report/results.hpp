@@ -4,7 +4,9 @@
 #include <array>
 #include <span>
 
+#include "model/alert.hpp"
 #include "model/diagnostics.hpp"
+#include "model/incident.hpp"
 #include "model/reported_finding.hpp"
 
 namespace flakecast {
@@ -13,6 +15,8 @@ struct ScanResult {
   History history;
   std::span<const ReportedFinding> findings;  ///< ranked
   const Diagnostics& diagnostics;
+  const std::vector<Alert>* alerts = nullptr;  ///< null without a store
+  bool rehearsed = false;                      ///< the alerts were not sent
 };
 
 struct Totals {

@@ -92,6 +92,7 @@ void write_scan(Page& page, const ScanResult& scan, bool all) {
   write_section(page, "Open", open, allow({5, 10}), scan.history);
   write_section(page, "Worth knowing", minor, allow({0, 5}), scan.history);
   write_section(page, "Resolved", resolved, allow({0, 8}), scan.history);
+  if (scan.alerts) write_alerts(page, *scan.alerts, scan.rehearsed);
   write_diagnostics(page, scan.diagnostics, all);
 }
 

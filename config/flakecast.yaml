@@ -1,0 +1,29 @@
+# Paths are relative to this file. ${NAME} reads an environment variable, and ${file:PATH} reads a secret from a file.
+# After a change, run `flakecast check`, `flakecast alerts test` and `flakecast scan --dry-run`.
+
+store: flakecast.db
+schedule: every 15m       # for `flakecast serve`; or five cron fields, in UTC
+# window: 90d             # how far back each scan looks
+# retention: 730d         # without this, the store keeps everything
+
+# What each scan reads. `flakecast plugins list` shows every type and its options.
+sources:
+  # - {type: records, path: history/}
+
+# Where alerts can go.
+sinks:
+  log: {type: file, path: alerts.jsonl}
+  # team: {type: slack, webhook_url: "${SLACK_WEBHOOK_URL}"}
+  # oncall: {type: email, url: "smtp://mail.example.com:587", from: ci@example.com, to: [oncall@example.com],
+  #          username: ci, password: "${file:smtp-password}"}
+
+# Who hears of what. The first match wins unless it says continue. With no routes, every sink hears of every warning
+# and critical incident.
+routes:
+  # - {match: {kind: [runner_outage, bad_runner]}, to: [oncall], continue: true}
+  # - {match: {kind: "flaky_*"}, to: [team], digest: weekly}
+  # - {to: [team]}
+
+# codeowners: .github/CODEOWNERS    # names the owners of failing tests, which routes can match
+# rules: [team-rules/]              # on top of the shipped ones
+# detectors: {slowdown: {enabled: false}}

@@ -1,0 +1,32 @@
+#include <CLI/CLI.hpp>
+
+#include "cli/invocation.hpp"
+#include "engine/sinks.hpp"
+#include "report/json.hpp"
+
+namespace flakecast {
+namespace {
+
+ExitStatus run_alerts_test(Invocation& call, const std::vector<std::string>& names) {
+  const std::vector<std::string> reached = test_sinks(call.engine(), names);
+  if (call.format() == Format::json) {
+    write_names_json(call.out(), "sent", reached);
+  } else {
+    const std::unique_ptr<Page> page = call.page();
+    for (const std::string& sink : reached) page->row({"sent", Tone::good}, {{sink}});
+  }
+  return ExitStatus::done;
+}
+
+}  // namespace
+
+void add_alerts_commands(CLI::App& program, CommandLine& line) {
+  const auto names = std::make_shared<std::vector<std::string>>();
+  CLI::App& group = *program.add_subcommand("alerts", "Work with alerts")->require_subcommand(1);
+  line.add(group, "test", "Send a sample through each sink",
+           [names](Invocation& call) { return run_alerts_test(call, *names); })
+      .add_option("SINK", *names, "Only these sinks")
+      ->type_name("");
+}
+
+}  // namespace flakecast

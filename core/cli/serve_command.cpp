@@ -1,0 +1,33 @@
+#include <CLI/CLI.hpp>
+
+#include "cli/invocation.hpp"
+#include "dispatch/router.hpp"
+#include "engine/sinks.hpp"
+#include "serve/service.hpp"
+
+namespace flakecast {
+namespace {
+
+ExitStatus run_serve(Invocation& call, const std::string& address) {
+  call.out();  // ends the progress line, since the log takes its place
+  // What would fail every scan fails the start instead.
+  Engine trial(call.engine().settings());
+  configure_sinks(trial, SinkOptions::resolved);
+  const Router router(trial.settings().config.alerting);
+  trial.store(Access::write);
+
+  serve(trial.settings(), address);
+  return ExitStatus::done;
+}
+
+}  // namespace
+
+void add_serve_command(CLI::App& program, CommandLine& line) {
+  const auto address = std::make_shared<std::string>("127.0.0.1:8710");
+  line.add(program, "serve", "Scan on the config's schedule, and serve /healthz and /metrics",
+           [address](Invocation& call) { return run_serve(call, *address); })
+      .add_option("--listen", *address, "Where to listen; by default " + *address)
+      ->type_name("HOST:PORT");
+}
+
+}  // namespace flakecast

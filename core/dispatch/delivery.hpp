@@ -1,0 +1,33 @@
+// Empties the outbox: each sink on a thread of its own, and its alerts in order.
+#pragma once
+
+#include <span>
+
+#include "dispatch/sink.hpp"
+#include "store/store.hpp"
+
+namespace flakecast {
+
+struct DeliveryRequest {
+  std::span<const ConfiguredSink> sinks;
+  std::span<const Alert> heartbeats{};
+  CallLimits limits{};
+  /// Leaves a sink alone for longer after each failure. Without this, the time between scans is the only back-off.
+  bool backs_off = false;
+};
+
+/// How it went with one sink.
+struct DeliveryReport {
+  std::string sink{};
+  int64_t sent = 0;
+  int64_t refused = 0;
+  int64_t waiting = 0;
+  Time retry_at = 0;  ///< by the system's clock; 0 if nothing is waiting
+  std::vector<std::string> failures{};
+};
+
+/// The caller must hold the store's scan lock. An alert is marked as sent only after the sink has taken it, so a crash
+/// can repeat one alert for each sink but lose none. Throws Error if the store fails.
+std::vector<DeliveryReport> deliver_alerts(Store& store, const DeliveryRequest& request);
+
+}  // namespace flakecast

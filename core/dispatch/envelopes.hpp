@@ -1,0 +1,39 @@
+// Writes the JSON that sinks get. docs/sinks.md describes it.
+#pragma once
+
+#include <span>
+
+#include "model/alert.hpp"
+#include "model/incident.hpp"
+
+namespace flakecast {
+
+/// Something to say of one incident.
+struct News {
+  const Incident* incident;
+  const Texts* owners;
+  std::string_view event{};   ///< opened, updated or resolved
+  std::string_view change{};  ///< reopened, worse, wider, reminder or test; may be empty
+};
+
+class AlertWriter {
+ public:
+  /// `serial` must grow from scan to scan by at least the alerts queued, which keeps ids apart within one second.
+  AlertWriter(Time now, int64_t serial) : now_(now), serial_(serial) {}
+
+  Alert incident(const std::string& sink, const News& news);
+  /// Lists the open incidents first, and the gravest of those.
+  Alert digest(const std::string& sink, std::string_view reason, std::vector<News> news);
+  Alert heartbeat(const std::string& sink, std::span<const News> news) const;
+
+ private:
+  std::string next_id(const std::string& sink, std::string_view about);
+
+  Time now_;
+  int64_t serial_;
+};
+
+/// An alert about a made-up incident, marked as a test.
+Alert sample_alert(const std::string& sink, Time now);
+
+}  // namespace flakecast

@@ -1,0 +1,28 @@
+// Works out what each sink has yet to hear. No I/O, and no clock.
+#pragma once
+
+#include "dispatch/envelopes.hpp"
+#include "dispatch/router.hpp"
+#include "dispatch/sink.hpp"
+
+namespace flakecast {
+
+struct PlanRequest {
+  const Alerting& alerting;
+  const Router& router;
+  std::span<const ConfiguredSink> sinks;
+  const Changes& changes;
+  Time now = 0;
+  int64_t alerts_so_far = 0;
+  bool has_history = true;  ///< false while the store is empty, and so the backlog is still to come
+};
+
+struct Plan {
+  std::vector<Alert> alerts;      ///< to be queued, in this order
+  std::vector<Alert> heartbeats;  ///< to be sent once, or not at all
+};
+
+/// Notes in `incidents` and `marks` what it has planned, so all three must be saved together.
+Plan plan_alerts(std::span<Incident> incidents, std::map<std::string, DigestMarks>& marks, const PlanRequest& request);
+
+}  // namespace flakecast

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+
+#include "host/instance.hpp"
+
+namespace flakecast {
+
+/// A sink of the config.
+struct ConfiguredSink {
+  std::string name{};
+  std::vector<std::string> topics{"incident", "digest"};
+  std::optional<PluginEntry> plugin{};  ///< if it is not loaded, the sink's alerts wait
+  std::string options{};
+
+  bool takes(std::string_view topic) const { return std::ranges::find(topics, topic) != topics.end(); }
+};
+
+struct CallLimits {
+  Time now = 0;
+  int64_t timeout = 0;  ///< in seconds
+  const std::atomic<bool>* stop = nullptr;
+};
+
+/// Hands one envelope to a new instance of the plugin, and updates `state`. A plugin that cannot start answers
+/// "later". So does one that ignores its deadline, which is left behind on its thread. The reason is redacted.
+SinkAnswer call_sink(const ConfiguredSink& sink, const std::string& envelope, const std::string& receipt,
+                     PluginState& state, const CallLimits& limits);
+
+}  // namespace flakecast

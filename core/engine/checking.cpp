@@ -1,0 +1,54 @@
+#include "engine/checking.hpp"
+
+#include <flakecast/error.hpp>
+
+#include "config/yaml_node.hpp"
+#include "dispatch/router.hpp"
+
+namespace flakecast {
+namespace {
+
+void check_plugin(const PluginCatalog& plugins, PluginKind kind, const PluginConfig& config) {
+  if (!config.enabled) return;
+  const std::string place = config.options->place();
+  const PluginEntry* entry = plugins.find(kind, config.type);
+  if (!entry) throw Error("{}: {}: {}", place, config.type, plugins.missing(kind, config.type));
+  const std::string options = resolve_options(config, entry->options);
+  try {
+    const PluginInstance instance(*entry, options, {});
+  } catch (const Error& error) {
+    throw Error("{}: {} (plugin {})", place, error.what(), config.type);
+  }
+  if (!config.path.empty() && !std::filesystem::exists(config.path)) {
+    throw Error("{}: there is no {}", place, config.path.string());
+  }
+}
+
+void check_store(Engine& engine) {
+  const std::filesystem::path& file = engine.settings().config.store;
+  if (!std::filesystem::is_directory(std::filesystem::absolute(file).parent_path())) {
+    throw Error("the store {}: its folder does not exist", file.string());
+  }
+  engine.store(Access::read);
+}
+
+}  // namespace
+
+void check_setup(Engine& engine) {
+  const auto attempt = [&](const std::function<void()>& check) {
+    try {
+      check();
+    } catch (const Error& error) {
+      engine.complain({.reason = error.what()});
+    }
+  };
+  const Config& config = engine.settings().config;
+  const PluginCatalog& plugins = engine.plugins();
+  for (const PluginConfig& source : config.sources) attempt([&] { check_plugin(plugins, FC_SOURCE, source); });
+  for (const auto& detector : config.detectors) attempt([&] { check_plugin(plugins, FC_DETECTOR, detector.second); });
+  for (const auto& sink : config.sinks) attempt([&] { check_plugin(plugins, FC_SINK, sink.second); });
+  attempt([&] { const Router router(config.alerting); });
+  if (engine.has_store()) attempt([&] { check_store(engine); });
+}
+
+}  // namespace flakecast

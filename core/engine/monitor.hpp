@@ -1,0 +1,64 @@
+#pragma once
+
+#include "dispatch/delivery.hpp"
+#include "dispatch/planning.hpp"
+#include "engine/engine.hpp"
+
+namespace flakecast {
+
+/// What came of a scan with a store.
+struct Round {
+  Analysis analysis;  ///< its findings carry their incidents' ids
+  std::vector<Incident> incidents{};
+  std::vector<Alert> alerts{};  ///< that this scan queued, or would have
+  std::vector<DeliveryReport> deliveries{};
+};
+
+/// Runs the stages that need a store: ingestion before the engine's, and incidents and dispatch after them.
+/// Every call throws Error if there is no store or it fails. What fails in part goes to the engine's diagnostics.
+class Monitor {
+ public:
+  explicit Monitor(Engine& engine) : engine_(engine), config_(engine.settings().config) {}
+
+  /// Adds the inputs to the store.
+  Ingested ingest();
+
+  /// Ingests, analyses the window, moves the incidents on, and sends what is due. Waits for any other scan to end.
+  Round scan();
+  /// The same, but it changes and sends nothing.
+  Round rehearse();
+  /// Sends what is waiting, without a scan.
+  std::vector<DeliveryReport> deliver();
+
+  /// Gives the findings the ids of their incidents, and changes nothing.
+  void name_findings(Analysis& analysis);
+
+  /// Oldest first.
+  std::vector<Incident> incidents();
+  /// Changes and returns the incident whose id starts with `id`. Throws Error unless there is just one.
+  Incident amend(std::string_view id, const std::function<void(Incident&)>& change);
+
+ private:
+  /// Incidents as of a scan, and all else that must be saved with them.
+  struct Step {
+    Ledger ledger;
+    std::vector<Incident> before;
+    std::vector<Incident> incidents{};
+    Changes changes{};
+    Plan plan{};
+  };
+
+  StoreIntake store_intake();
+  Time retained_since() const;
+  Step track(Analysis& analysis, std::span<const SourceReport> reports);
+  /// Tracks and plans. A scan as of a time before the last one only names its findings.
+  std::optional<Step> advance(Analysis& analysis, std::span<const SourceReport> reports, const Router& router,
+                              std::span<const ConfiguredSink> sinks);
+  void save(const Step& step);
+  std::vector<DeliveryReport> deliver(std::span<const ConfiguredSink> sinks, std::span<const Alert> heartbeats);
+
+  Engine& engine_;
+  const Config& config_;
+};
+
+}  // namespace flakecast

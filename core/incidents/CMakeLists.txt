@@ -1,0 +1,1 @@
+flakecast_stage(incidents flakecast_config flakecast_model)

@@ -1,0 +1,71 @@
+#include "incidents/source_health.hpp"
+
+#include <fmt/core.h>
+
+#include <flakecast/text.hpp>
+
+namespace flakecast {
+namespace {
+
+ReportedFinding source_finding(Finding finding, const SourceReport& report, const SourceHealth& health, Time since,
+                               Time now) {
+  finding.key = report.scope;
+  finding.subject = {{"source", report.title}, {"repos", std::vector(health.repos.begin(), health.repos.end())}};
+  return {std::move(finding), "", "flakecast", since, now};
+}
+
+Finding failing_source(const SourceReport& report, const SourceHealth& health) {
+  return {.kind = "source_failing",
+          .title = fmt::format("The source {} keeps failing", report.title),
+          .details = {fmt::format("It has failed in {} in a row.", counted(health.failures, "scan")), report.failure},
+          .advice = "Mend the source. Until then, new failures go unseen and none of its incidents is resolved."};
+}
+
+Finding silent_source(const SourceReport& report, const SourceHealth& health) {
+  return {.kind = "source_silent",
+          .title = fmt::format("The source {} has gone silent", report.title),
+          .details = {health.newest_record
+                          ? fmt::format("Its newest record is from {}.", format_minute(health.newest_record))
+                          : "It has never yielded a record with a time."},
+          .advice = "Check that CI still runs and that the source still sees it, or raise alerts.source_silence."};
+}
+
+}  // namespace
+
+std::vector<ReportedFinding> check_sources(std::span<const SourceReport> reports,
+                                           std::map<std::string, SourceHealth>& health, const IncidentPolicy& policy,
+                                           Time now) {
+  std::vector<ReportedFinding> findings;
+  for (const SourceReport& report : reports) {
+    if (report.scope.empty()) continue;
+    SourceHealth& own = health.try_emplace(report.scope, SourceHealth{.watched_since = now}).first->second;
+    own.failures = report.failure.empty() ? 0 : own.failures + 1;
+    if (own.failures == 1) own.failing_since = now;
+    own.newest_record = std::max(own.newest_record, report.newest_record);
+    own.repos.insert(report.repos.begin(), report.repos.end());
+
+    const Time last_sign = own.newest_record ? own.newest_record : own.watched_since;
+    if (own.failures >= policy.source_failures) {
+      findings.push_back(source_finding(failing_source(report, own), report, own, own.failing_since, now));
+    } else if (policy.source_silence && now - last_sign >= policy.source_silence) {
+      findings.push_back(source_finding(silent_source(report, own), report, own, last_sign, now));
+    }
+  }
+  return findings;
+}
+
+BlindSpots blind_spots_of(std::span<const SourceReport> reports, const std::map<std::string, SourceHealth>& health) {
+  BlindSpots spots;
+  for (const SourceReport& report : reports) {
+    if (report.failure.empty()) continue;
+    const auto known = health.find(report.scope);
+    if (known == health.end() || known->second.repos.empty()) {
+      spots.everything = true;
+    } else {
+      spots.repos.insert(known->second.repos.begin(), known->second.repos.end());
+    }
+  }
+  return spots;
+}
+
+}  // namespace flakecast

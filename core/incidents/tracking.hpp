@@ -1,0 +1,37 @@
+// Moves incidents on by one scan. No I/O, and no clock.
+#pragma once
+
+#include <span>
+
+#include "config/alerting.hpp"
+#include "model/incident.hpp"
+
+namespace flakecast {
+
+/// What a scan could not see. No incident within it comes any nearer to being resolved.
+struct BlindSpots {
+  bool everything = false;
+  Texts repos{};
+  Texts detectors{};
+};
+
+struct ScanContext {
+  Time now = 0;
+  Time window_start = 0;
+  bool first = false;  ///< whatever is over by now is old news
+  BlindSpots blind_spots{};
+};
+
+struct Tracked {
+  std::vector<std::string> ids;  ///< of each sighting's incident
+  Changes changes;
+};
+
+/// `incidents` come oldest first, and new ones are appended.
+Tracked track_incidents(std::vector<Incident>& incidents, std::span<const Sighting> sightings,
+                        const IncidentPolicy& policy, const ScanContext& scan);
+
+/// It stays resolved until it fails another job.
+void resolve_by_hand(Incident& incident, Time now);
+
+}  // namespace flakecast

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <flakecast/record.hpp>
+#include <string>
+
+namespace flakecast {
+
+/// One message to one sink.
+struct Alert {
+  std::string id{};
+  std::string sink{};
+  std::string subject{};   ///< what its receipt is kept under: the incident's id, or else its own
+  std::string summary{};   ///< a line for people
+  std::string envelope{};  ///< JSON
+
+  int64_t attempts = 0;
+  Time tried_at = 0;    ///< by the system's clock
+  Time not_before = 0;  ///< likewise; set if the sink asked for a wait
+};
+
+}  // namespace flakecast

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "model/incident.hpp"
+
+namespace flakecast {
+
+/// How the reading of one configured source went, or of all the inputs on the command line.
+struct SourceReport {
+  std::string scope{};    ///< of its state; empty for the command line
+  std::string title{};    ///< what to call it in a sentence
+  std::string failure{};  ///< empty if it was read, even with some bad lines
+  Time newest_record = 0;
+  Texts repos{};
+};
+
+}  // namespace flakecast

@@ -1,0 +1,1 @@
+flakecast_stage(serve flakecast_engine PRIVATE PkgConfig::httplib spdlog::spdlog)

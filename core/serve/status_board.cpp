@@ -1,0 +1,80 @@
+#include "serve/status_board.hpp"
+
+#include <fmt/core.h>
+
+namespace flakecast {
+namespace {
+
+std::string metric_label(std::string_view name, std::string_view value) {
+  std::string escaped;
+  for (const char c : value) {
+    if (c == '\\' || c == '"' || c == '\n') escaped += '\\';
+    escaped += c == '\n' ? 'n' : c;
+  }
+  return fmt::format(R"({}="{}")", name, escaped);
+}
+
+std::string braced(std::string_view labels) { return fmt::format("{{{}}}", labels); }
+
+}  // namespace
+
+void StatusBoard::note_scan(const Round& round, bool complete, double seconds) {
+  const std::scoped_lock lock(mutex_);
+  const History history = round.analysis.history();
+  healthy_ = true;
+  ++scans_[braced(metric_label("result", complete ? "done" : "partial"))];
+  scan_time_[""] = std::time(nullptr);
+  scan_seconds_[""] = seconds;
+  records_[""] = history.records().size();
+  for (const std::string_view cause : kCauseNames) reds_[braced(metric_label("verdict", cause))] = 0;
+  for (const Verdict& verdict : history.verdicts()) ++reds_[braced(metric_label("verdict", to_string(verdict.cause)))];
+  for (auto& [labels, count] : incidents_) count = 0;
+  for (const Incident& incident : round.incidents) {
+    const Sighting& latest = incident.latest;
+    const auto labels = metric_label("kind", latest.kind) + "," + metric_label("severity", to_string(latest.severity));
+    incidents_[braced(labels)] += !incident.is_over() && incident.merged_into.empty();
+  }
+}
+
+void StatusBoard::note_failed_scan() {
+  const std::scoped_lock lock(mutex_);
+  healthy_ = false;
+  ++scans_[braced(metric_label("result", "failed"))];
+}
+
+void StatusBoard::note_deliveries(std::span<const DeliveryReport> reports) {
+  const std::scoped_lock lock(mutex_);
+  for (const DeliveryReport& report : reports) {
+    const std::string labels = braced(metric_label("sink", report.sink));
+    sent_[labels] += report.sent;
+    refused_[labels] += report.refused;
+    waiting_[labels] = report.waiting;
+  }
+}
+
+bool StatusBoard::is_healthy() const {
+  const std::scoped_lock lock(mutex_);
+  return healthy_;
+}
+
+std::string StatusBoard::metrics() const {
+  const std::scoped_lock lock(mutex_);
+  std::string text;
+  const auto add = [&](std::string_view name, const Series& series, std::string_view help) {
+    text += fmt::format("# HELP flakecast_{0} {1}\n# TYPE flakecast_{0} {2}\n", name, help,
+                        name.ends_with("_total") ? "counter" : "gauge");
+    for (const auto& [labels, value] : series) text += fmt::format("flakecast_{}{} {}\n", name, labels, value);
+  };
+  add("scans_total", scans_, "Scans, by how they ended.");
+  add("last_scan_timestamp_seconds", scan_time_, "When the last scan that did not fail ended.");
+  add("last_scan_duration_seconds", scan_seconds_, "How long it took.");
+  add("records", records_, "Records in the window.");
+  add("reds", reds_, "Red jobs in the window.");
+  add("open_incidents", incidents_, "Incidents that are not resolved.");
+  add("alerts_sent_total", sent_, "Alerts that a sink took.");
+  add("alerts_refused_total", refused_, "Alerts that a sink refused for good.");
+  add("alerts_waiting", waiting_, "Alerts in the outbox.");
+  return text;
+}
+
+}  // namespace flakecast

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <mutex>
+
+#include "engine/monitor.hpp"
+
+namespace flakecast {
+
+/// What the scans have come to so far. Safe to use from any thread.
+class StatusBoard {
+ public:
+  void note_scan(const Round& round, bool complete, double seconds);
+  void note_failed_scan();
+  void note_deliveries(std::span<const DeliveryReport> reports);
+
+  /// False while the latest scan is one that could do nothing.
+  bool is_healthy() const;
+  /// In Prometheus's text format.
+  std::string metrics() const;
+
+ private:
+  /// Values by their labels, as those are written.
+  using Series = std::map<std::string, double>;
+
+  mutable std::mutex mutex_;
+  bool healthy_ = true;
+  Series scans_{{R"({result="done"})", 0}, {R"({result="partial"})", 0}, {R"({result="failed"})", 0}};
+  Series scan_time_, scan_seconds_, records_, reds_, incidents_, sent_, refused_, waiting_;
+};
+
+}  // namespace flakecast

@@ -1,0 +1,84 @@
+#include "store/record_body.hpp"
+
+#include <algorithm>
+
+#include "store/wire.hpp"
+
+namespace flakecast {
+namespace {
+
+// The order on disk. It is spelled out here so that a change to Record cannot change the format.
+constexpr std::array kStoredTexts{&Record::workflow, &Record::event,       &Record::branch, &Record::base_branch,
+                                  &Record::commit,   &Record::base_commit, &Record::tree,   &Record::pool,
+                                  &Record::runner,   &Record::component,   &Record::actor,  &Record::step,
+                                  &Record::message,  &Record::url};
+constexpr std::array kStoredNumbers{&Record::pr,        &Record::run_number, &Record::run_created_at,
+                                    &Record::queued_at, &Record::started_at, &Record::finished_at};
+constexpr std::array kStoredOutcomes{&Record::outcome, &Record::run_outcome};
+constexpr std::array kStoredLabelSets{&Record::labels, &Record::context};
+
+constexpr size_t kIdentityTexts = 4;
+static_assert(kStoredTexts.size() + kIdentityTexts == kTextFields.size() &&
+                  kStoredNumbers.size() == kNumberFields.size() + kTimeFields.size(),
+              "a new field of Record needs a new version of the encoding");
+
+Outcome read_outcome(WireReader& in) { return static_cast<Outcome>(in.below(outcome::running + 1)); }
+
+void write_results(WireWriter& out, const Table& table, const Record& record) {
+  const Array<TestId> roster = table.roster(record);
+  const auto is_listed = [&](const Result& result) { return std::ranges::binary_search(roster, result.test); };
+  out.number(std::ranges::count_if(table.results(record), is_listed));
+  for (const Result& result : table.results(record)) {
+    if (!is_listed(result)) continue;
+    out.number(std::ranges::lower_bound(roster, result.test) - roster.begin());
+    out.number(result.outcome);
+    out.text(table.text(result.message));
+    out.real(result.duration_s);
+  }
+}
+
+}  // namespace
+
+std::string encode_record_body(const Table& table, const Record& record) {
+  WireWriter out;
+  for (const auto member : kStoredTexts) out.text(table.text(record.*member));
+  for (const auto member : kStoredNumbers) out.number(record.*member);
+  for (const auto member : kStoredOutcomes) out.number(record.*member);
+  out.number(record.publishes);
+  out.real(record.duration_s);
+  for (const auto member : kStoredLabelSets) {
+    out.number(table.labels(record.*member).size());
+    for (const Label& label : table.labels(record.*member)) {
+      out.text(table.text(label.key));
+      out.text(table.text(label.value));
+    }
+  }
+  write_results(out, table, record);
+  out.number(table.durations(record).size());
+  for (const float seconds : table.durations(record)) out.real(seconds);
+  return out.take();
+}
+
+void decode_record_body(std::string_view body, Record record, std::span<const TestId> tests, TableBuilder& into) {
+  WireReader in(body);
+  for (const auto member : kStoredTexts) record.*member = into.name(in.text());
+  for (const auto member : kStoredNumbers) record.*member = in.number();
+  for (const auto member : kStoredOutcomes) record.*member = read_outcome(in);
+  record.publishes = in.number();
+  record.duration_s = in.real64();
+  for (const auto member : kStoredLabelSets) {
+    std::vector<Label> labels(in.count());
+    for (Label& label : labels) label = {into.name(in.text()), into.name(in.text())};
+    record.*member = into.labels(std::move(labels));
+  }
+  std::vector<Result> results(in.count());
+  for (Result& result : results) {
+    result = {tests[in.below(tests.size())], read_outcome(in), into.name(in.text()), in.real32()};
+  }
+  std::vector<float> durations(in.count());
+  if (!durations.empty() && durations.size() != tests.size()) throw damaged_store("durations do not fit their roster");
+  for (float& seconds : durations) seconds = in.real32();
+  into.add_compact(record, results, durations);
+}
+
+}  // namespace flakecast

@@ -1,0 +1,91 @@
+#include "store/rosters.hpp"
+
+#include <openssl/sha.h>
+
+#include <numeric>
+#include <unordered_set>
+
+#include "store/wire.hpp"
+
+namespace flakecast {
+namespace {
+
+/// The first 8 bytes of the SHA-256.
+int64_t content_id(std::string_view body) {
+  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
+  SHA256(reinterpret_cast<const unsigned char*>(body.data()), body.size(), digest.data());
+  return std::accumulate(digest.begin(), digest.begin() + sizeof(int64_t), uint64_t{0},
+                         [](uint64_t id, unsigned char byte) { return id << 8 | byte; });
+}
+
+std::vector<int64_t> tests_in_roster(std::string_view body) {
+  WireReader in(body);
+  std::vector<int64_t> tests(in.count());
+  for (int64_t& test : tests) test = in.id();
+  return tests;
+}
+
+}  // namespace
+
+std::string RosterWriter::test_body(TestId test) const {
+  const Test& named = table_.tests()[test];
+  WireWriter out;
+  for (const Name name : {named.name, named.variant, named.file}) out.text(table_.text(name));
+  return out.take();
+}
+
+int64_t RosterWriter::store(const Record& record) {
+  if (const auto known = roster_ids_.find(record.roster); known != roster_ids_.end()) return known->second;
+  const Array<TestId> tests = table_.roster(record);
+  std::vector<TestId> unseen;
+  WireWriter out;
+  out.number(tests.size());
+  for (const TestId test : tests) {
+    if (!test_ids_.contains(test)) test_ids_[unseen.emplace_back(test)] = content_id(test_body(test));
+    out.id(test_ids_[test]);
+  }
+  const std::string body = out.take();
+  const int64_t id = content_id(body);
+  if (connection_.execute("INSERT INTO rosters VALUES ($1, $2) ON CONFLICT DO NOTHING", {id, Blob{body}})) {
+    for (const TestId test : unseen) {
+      connection_.execute("INSERT INTO tests VALUES ($1, $2) ON CONFLICT DO NOTHING",
+                          {test_ids_[test], Blob{test_body(test)}});
+    }
+  }
+  return roster_ids_[record.roster] = id;
+}
+
+const RosterReader::Roster& RosterReader::load(int64_t id) {
+  if (const auto known = rosters_.find(id); known != rosters_.end()) return known->second;
+  Roster roster;
+  connection_.query("SELECT body FROM rosters WHERE id = $1", {id}, [&](const Row& row) {
+    for (const int64_t test : tests_in_roster(row.bytes(0))) roster.tests.push_back(load_test(test));
+  });
+  if (roster.tests.empty()) throw damaged_store("a roster is missing");
+  roster.index = into_.roster(roster.tests);
+  return rosters_[id] = std::move(roster);
+}
+
+TestId RosterReader::load_test(int64_t id) {
+  if (const auto known = tests_.find(id); known != tests_.end()) return known->second;
+  TestId test = kNone;
+  connection_.query("SELECT body FROM tests WHERE id = $1", {id}, [&](const Row& row) {
+    WireReader in(row.bytes(0));
+    const auto [name, variant, file] = std::array{in.text(), in.text(), in.text()};
+    test = into_.test(name, variant, file);
+  });
+  if (test == kNone) throw damaged_store("a test is missing");
+  return tests_[id] = test;
+}
+
+void forget_unused_rosters(Connection& connection) {
+  if (!connection.execute("DELETE FROM rosters WHERE id NOT IN (SELECT roster FROM records)")) return;
+  std::unordered_set<int64_t> unused;
+  connection.query("SELECT id FROM tests", {}, [&](const Row& row) { unused.insert(row.integer(0)); });
+  connection.query("SELECT body FROM rosters", {}, [&](const Row& row) {
+    for (const int64_t test : tests_in_roster(row.bytes(0))) unused.erase(test);
+  });
+  for (const int64_t test : unused) connection.execute("DELETE FROM tests WHERE id = $1", {test});
+}
+
+}  // namespace flakecast

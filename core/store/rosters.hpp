@@ -1,0 +1,52 @@
+// Tests and rosters are stored once, under a hash of their content. Roster 0 is the empty one, and has no row.
+#pragma once
+
+#include <flakecast/table_builder.hpp>
+#include <unordered_map>
+
+#include "store/connection.hpp"
+
+namespace flakecast {
+
+/// Stores the rosters of one table, within one transaction.
+class RosterWriter {
+ public:
+  RosterWriter(Connection& connection, const Table& table) : connection_(connection), table_(table) {}
+
+  /// The id of the record's roster, which is stored if it is new.
+  int64_t store(const Record& record);
+
+ private:
+  std::string test_body(TestId test) const;
+
+  Connection& connection_;
+  Table table_;
+  std::unordered_map<uint32_t, int64_t> roster_ids_{{0, 0}};
+  std::unordered_map<TestId, int64_t> test_ids_;
+};
+
+/// Loads stored rosters into one table.
+class RosterReader {
+ public:
+  struct Roster {
+    uint32_t index = 0;  ///< in the table
+    std::vector<TestId> tests{};
+  };
+
+  RosterReader(Connection& connection, TableBuilder& into) : connection_(connection), into_(into) {}
+
+  const Roster& load(int64_t id);
+
+ private:
+  TestId load_test(int64_t id);
+
+  Connection& connection_;
+  TableBuilder& into_;
+  std::unordered_map<int64_t, Roster> rosters_{{0, {}}};
+  std::unordered_map<int64_t, TestId> tests_;
+};
+
+/// Deletes the rosters and tests that no record lists any more.
+void forget_unused_rosters(Connection& connection);
+
+}  // namespace flakecast

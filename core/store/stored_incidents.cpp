@@ -1,0 +1,70 @@
+// Incidents and the ledger, each kept as a JSON object. A member that is missing takes its default, so adding one
+// needs no migration.
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "store/store.hpp"
+#include "store/wire.hpp"
+
+namespace flakecast {
+
+NLOHMANN_JSON_SERIALIZE_ENUM(Severity, {{Severity::info, "info"},
+                                        {Severity::warning, "warning"},
+                                        {Severity::critical, "critical"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Incident::State, {{Incident::State::open, "open"},
+                                               {Incident::State::fading, "fading"},
+                                               {Incident::State::resolved, "resolved"}})
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Sighting, kind, key, detector, title, severity, resolved, first_seen,
+                                                last_seen, longest_pause, reds, facets, json)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Incident, id, latest, state, opened_at, state_since, reopened, ending,
+                                                explained_by, merged_into, peak, reach, acknowledged, muted_until, told,
+                                                heard, told_at)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(SourceHealth, failures, failing_since, watched_since, newest_record,
+                                                repos)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(DigestMarks, daily, weekly)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Ledger, last_scan, sources, sinks)
+
+namespace {
+
+constexpr const char* kOwnScope = "flakecast";
+constexpr const char* kLedgerName = "ledger";
+
+std::string to_document(const nlohmann::json& value) {
+  return value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+template <class T>
+T from_document(std::string_view document) try {
+  return nlohmann::json::parse(document).get<T>();
+} catch (const nlohmann::json::exception& error) {
+  throw damaged_store(error.what());
+}
+
+}  // namespace
+
+Ledger Store::load_ledger() {
+  const State own = load_state(kOwnScope);
+  return own.contains(kLedgerName) ? from_document<Ledger>(own.at(kLedgerName)) : Ledger();
+}
+
+void Store::save_ledger(const Ledger& ledger) { save_state(kOwnScope, {{kLedgerName, to_document(ledger)}}); }
+
+std::vector<Incident> Store::load_incidents(Time since) {
+  std::vector<Incident> incidents;
+  connection_->query("SELECT body FROM incidents WHERE over_since = 0 OR over_since >= $1 ORDER BY id", {since},
+                     [&](const Row& row) { incidents.push_back(from_document<Incident>(row.bytes(0))); });
+  std::ranges::stable_sort(incidents, {},
+                           [](const Incident& i) { return std::pair(i.opened_at, i.latest.first_seen); });
+  return incidents;
+}
+
+void Store::save_incident(const Incident& incident) {
+  const bool finished = incident.is_over() && incident.told.empty();
+  const Time over_since = finished ? std::max(incident.state_since, incident.latest.last_seen) : 0;
+  connection_->execute(
+      "INSERT INTO incidents VALUES ($1, $2, $3) "
+      "ON CONFLICT (id) DO UPDATE SET over_since = excluded.over_since, body = excluded.body",
+      {incident.id, over_since, to_document(incident)});
+}
+
+}  // namespace flakecast

@@ -1,0 +1,138 @@
+// The records table.
+#include <limits>
+
+#include "store/record_body.hpp"
+#include "store/rosters.hpp"
+#include "store/store.hpp"
+
+namespace flakecast {
+namespace {
+
+struct RecordKey {
+  std::string repo, run_id;
+  int64_t attempt;
+  std::string job, job_id;
+
+  auto operator<=>(const RecordKey&) const = default;
+};
+
+struct RecordRow {
+  Time happened_at;
+  int64_t roster;
+  std::string body;
+
+  bool operator==(const RecordRow&) const = default;
+};
+
+using RecordRows = std::map<RecordKey, RecordRow>;
+
+constexpr std::string_view kSelectRecords =
+    "SELECT repo, run_id, attempt, job, job_id, happened_at, roster, body FROM records WHERE ";
+
+RecordKey key_in(const Row& row) {
+  const auto text = [&](int column) { return std::string(row.bytes(column)); };
+  return {text(0), text(1), row.integer(2), text(3), text(4)};
+}
+
+RecordRow rest_in(const Row& row) { return {row.integer(5), row.integer(6), std::string(row.bytes(7))}; }
+
+class RecordDecoder {
+ public:
+  explicit RecordDecoder(Connection& connection) : rosters_(connection, records_) {}
+
+  void add(const RecordKey& key, const RecordRow& row) {
+    const RosterReader::Roster& roster = rosters_.load(row.roster);
+    Record record{};
+    record.repo = records_.name(key.repo);
+    record.run_id = records_.name(key.run_id);
+    record.attempt = key.attempt;
+    record.job = records_.name(key.job);
+    record.job_id = records_.name(key.job_id);
+    record.roster = roster.index;
+    decode_record_body(row.body, record, roster.tests, records_);
+  }
+
+  Table table() const { return records_.table(); }
+
+ private:
+  TableBuilder records_;
+  RosterReader rosters_;
+};
+
+/// Stores the rosters that the rows refer to.
+RecordRows encode_records(Connection& connection, const TableBuilder& records) {
+  const Table table = records.table();
+  const auto text = [&](Name name) { return std::string(table.text(name)); };
+  RosterWriter rosters(connection, table);
+  RecordRows rows;
+  for (const Record& r : table.records()) {
+    rows.emplace(RecordKey{text(r.repo), text(r.run_id), r.attempt, text(r.job), text(r.job_id)},
+                 RecordRow{time_of(r), rosters.store(r), encode_record_body(table, r)});
+  }
+  return rows;
+}
+
+/// Whatever their `job_id`, since one copy may lack it.
+RecordRows stored_namesakes(Connection& connection, const RecordRows& rows) {
+  const std::string sql = std::string(kSelectRecords) + "repo = $1 AND run_id = $2 AND attempt = $3 AND job = $4";
+  RecordRows stored;
+  for (const auto& [key, unused] : rows) {
+    connection.query(sql, {key.repo, key.run_id, key.attempt, key.job},
+                     [&](const Row& row) { stored.emplace(key_in(row), rest_in(row)); });
+  }
+  return stored;
+}
+
+bool holds_row(const RecordRows& rows, const RecordKey& key, const RecordRow& row) {
+  const auto found = rows.find(key);
+  return found != rows.end() && found->second == row;
+}
+
+}  // namespace
+
+int64_t Store::add_records(Collector& records, Window window) {
+  RecordRows rows = encode_records(*connection_, records.finish(window));
+  const RecordRows stored = stored_namesakes(*connection_, rows);
+
+  RecordDecoder differing(*connection_);
+  for (const auto& [key, row] : stored) {
+    if (!holds_row(rows, key, row)) differing.add(key, row);
+  }
+  if (!differing.table().records().empty()) {
+    records.add(differing.table());
+    rows = encode_records(*connection_, records.finish(window));
+  }
+
+  for (const auto& [key, row] : stored) {
+    if (rows.contains(key)) continue;
+    connection_->execute(
+        "DELETE FROM records WHERE repo = $1 AND run_id = $2 AND attempt = $3 AND job = $4 AND job_id = $5",
+        {key.repo, key.run_id, key.attempt, key.job, key.job_id});
+  }
+  int64_t written = 0;
+  for (const auto& [key, row] : rows) {
+    if (holds_row(stored, key, row)) continue;
+    written += connection_->execute(
+        "INSERT INTO records VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (repo, run_id, attempt, job, job_id) "
+        "DO UPDATE SET happened_at = excluded.happened_at, roster = excluded.roster, body = excluded.body",
+        {key.repo, key.run_id, key.attempt, key.job, key.job_id, row.happened_at, row.roster, Blob{row.body}});
+  }
+  return written;
+}
+
+void Store::load_records(Window window, Collector& into) {
+  RecordDecoder decoder(*connection_);
+  connection_->query(std::string(kSelectRecords) + "happened_at BETWEEN $1 AND $2 OR happened_at = 0",
+                     {window.since, window.until ? window.until : std::numeric_limits<Time>::max()},
+                     [&](const Row& row) { decoder.add(key_in(row), rest_in(row)); });
+  into.add(decoder.table());
+}
+
+int64_t Store::count_records_before(Time time) {
+  int64_t count = 0;
+  connection_->query("SELECT count(*) FROM records WHERE happened_at > 0 AND happened_at < $1", {time},
+                     [&](const Row& row) { count = row.integer(0); });
+  return count;
+}
+
+}  // namespace flakecast

@@ -1,0 +1,64 @@
+// A source with a cursor, and a sink that ignores its deadline.
+#include <flakecast/plugin.hpp>
+#include <flakecast/time.hpp>
+#include <thread>
+
+namespace {
+
+using namespace flakecast;
+
+class Counter : public Source {
+ public:
+  static PluginInfo info() {
+    return {"counter",
+            "Yields numbered red runs, each in a batch of its own, and never the same one twice",
+            {{"runs", OptionType::integer, "10", "How many there are"},
+             {"first", OptionType::integer, "0", "The number of the first"},
+             {"from", OptionType::text, "2026-03-02", "When they start, a second apart"},
+             {.name = "token", .help = "If set, it is leaked in every way", .secret = true}}};
+  }
+
+  explicit Counter(const Options& options)
+      : runs_(options.integer("runs")),
+        first_(options.integer("first")),
+        from_(parse_time(options.text("from"))),
+        token_(options.text("token")) {}
+
+  void fetch(const Host& host) override {
+    for (int64_t run = std::stoll("0" + host.load("done")); run < runs_; ++run) {
+      TableBuilder batch;
+      Record record{};
+      record.run_id = batch.name(std::to_string(first_ + run));
+      record.job = batch.name(fmt::format("job {}", (first_ + run) / 10));
+      record.message = batch.name(token_);
+      record.outcome = outcome::fail;
+      record.finished_at = from_ + run;
+      batch.add(record);
+      host.emit(batch, "done", std::to_string(run + 1));
+    }
+    if (token_.empty()) return;
+    host.warn("using " + token_);
+    host.note(0, "noted " + token_);
+    throw Error("rejected {}", token_);
+  }
+
+ private:
+  int64_t runs_;
+  int64_t first_;
+  Time from_;
+  std::string token_;
+};
+
+class Stuck : public Sink {
+ public:
+  static PluginInfo info() { return {"stuck", "Never answers"}; }
+
+  Delivery deliver(std::string_view /*envelope*/, std::string_view /*receipt*/, const Host& /*host*/) override {
+    std::this_thread::sleep_for(std::chrono::hours(1));
+    return {};
+  }
+};
+
+}  // namespace
+
+FLAKECAST_PLUGINS(Counter, Stuck)
