@@ -40,7 +40,7 @@ struct OwnerRule {
 /// Durations are in seconds.
 struct IncidentPolicy {
   int64_t hold = kHour;
-  int64_t flaky_hold = 3 * kDay;
+  int64_t flaky_hold = 7 * kDay;
   int64_t reopen = 3 * kDay;
   int64_t source_failures = 3;
   int64_t source_silence = 4 * kDay;  ///< 0 for never

@@ -156,8 +156,9 @@ class Tracker {
     constexpr int64_t kMostHolds = 24;
     const Sighting& sighting = incident.latest;
     const int64_t fading_for = scan_.now - incident.state_since;
-    const int64_t hold = is_flaky(sighting) ? policy_.flaky_hold : policy_.hold;
-    if ((is_flaky(sighting) || !sighting.resolved) && fading_for < hold) return false;
+    const int64_t hold = policy_.hold;
+    if (is_flaky(sighting)) return fading_for >= policy_.flaky_hold;
+    if (!sighting.resolved && fading_for < hold) return false;
     // A cause that has paused before must stay away for longer than it did then.
     return scan_.now - sighting.last_seen >= std::clamp(2 * sighting.longest_pause, hold, kMostHolds * hold);
   }

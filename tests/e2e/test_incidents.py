@@ -50,7 +50,7 @@ def test_an_outage_found_by_the_detectors_opens_and_resolves(tmp_path):
                                     runner=f"{pool}-{step % 5}", pr=step, **({"message": LOST} if down else {})))
     team.add()
     news = [item for hour in range(20, 50, 2) for item in team.news(hour)]
-    assert [event for event, _ in news] == ["opened", "resolved"]
+    assert [event for event, _ in news] == ["opened", "worse", "resolved"]
     assert {envelope["finding"]["kind"] for envelope in team.heard()} == {"runner_outage"}
 
 

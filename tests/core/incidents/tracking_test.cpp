@@ -82,9 +82,9 @@ TEST_F(Tracking, TwoTestsThatFailedInTheSameJobsStayApart) {
 
 TEST_F(Tracking, AFlakyIncidentIsHeldForDays) {
   scan(2, {seen("flaky_test", "a", {1, 2})});
-  for (const int hour : {100, 171}) scan(hour, {seen("flaky_test", "a", {1, 2}, true)});
+  for (const int hour : {100, 267}) scan(hour, {seen("flaky_test", "a", {1, 2}, true)});
   EXPECT_FALSE(incidents[0].is_over());
-  scan(172, {seen("flaky_test", "a", {1, 2}, true)});
+  scan(268, {seen("flaky_test", "a", {1, 2}, true)});
   EXPECT_TRUE(incidents[0].is_over());
 }
 
