@@ -27,6 +27,15 @@ classify:
     cause: infra
     weight: 3
     reason: the machine ran out of memory
+  # A time-out may be a hung test. The clue hardly leans, but it has a job that ended as cancelled weighed as a failure.
+  - id: timed-out
+    when:
+      message:
+        - '^The job (running on runner .* )?has exceeded the maximum execution time of \d'
+        - '^The action (''.*'' )?has timed out( after \d+ minutes)?\.?$'
+    cause: broken
+    weight: 1.1
+    reason: it ran out of time
 
 tests:
   - each:
@@ -68,6 +77,9 @@ tests:
       - {outcome: cancelled, message: The job has exceeded the maximum execution time of 5h45m0s}
       - The action has timed out.
       - "The action 'Run tests' has timed out after 1 minutes.\nProcess completed with exit code 1."
+    expect: [timed-out]
+  - name: look-alikes of a time-out
+    each:
       - row-lock replay timed out after 1000ms
       - Timed out 5000ms waiting for expect(locator).toBeVisible()
       - tests: [{name: should handle session timeouts}]

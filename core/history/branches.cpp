@@ -16,7 +16,7 @@ bool has_a_trunks_name(std::string_view branch) { return branch == "main" || bra
 /// release/2.1, release-2.1, stable-5, v2.x, 3.12 and the like.
 bool has_a_release_name(std::string_view branch) {
   static const RE2 pattern(
-      R"((?i)(releases?|rel|stable|maint|maintenance|lts|support)([-/_].*)?|(v|branch-)?\d+(\.(\d+|x))+(-stable)?)");
+      R"((?i)(releases?|rel|stable|maint|maintenance|lts|support)([-_]v?\d.*|/.*)?|(v|branch-)?\d+(\.(\d+|x))+(-stable)?)");
   return RE2::FullMatch(re2::StringPiece(branch.data(), branch.size()), pattern);
 }
 

@@ -91,10 +91,13 @@ class Relater {
     const Position position = branches_.position(r);
     // A pull request's run builds a merge, so it is not the same code as a push of its commit.
     const bool merged = position.place == place::change && (r.pr || table_.text(r.event).starts_with("pull_request"));
+    // Code that lands on the trunk unchanged, as from a merge queue, is a revision of the trunk in its own right.
+    const uint32_t landed = position.place == place::trunk;
     const auto [revision, added] =
-        r.tree     ? revisions_.number({r.repo, r.component, by_tree, r.tree, 0})
-        : r.commit ? revisions_.number({r.repo, r.component, merged ? by_merge : by_commit, r.commit, r.base_commit})
-                   : revisions_.number({r.repo, r.component, by_run, run, 0});
+        r.tree ? revisions_.number({r.repo, r.component, by_tree, r.tree, 0, landed})
+        : r.commit
+            ? revisions_.number({r.repo, r.component, merged ? by_merge : by_commit, r.commit, r.base_commit, landed})
+            : revisions_.number({r.repo, r.component, by_run, run, 0, 0});
     if (!added) return revision;
 
     Numbering<4>::Key change{r.repo, r.component, by_revision, revision};
@@ -173,7 +176,8 @@ class Relater {
   Numbering<2> runs_, run_parts_, branch_owners_;
   Numbering<3> sequences_, lines_;
   Numbering<4> families_, changes_, namesakes_;
-  Numbering<5> series_, revisions_;
+  Numbering<5> series_;
+  Numbering<6> revisions_;
   std::unordered_map<std::string, uint32_t> texts_;
   std::vector<uint32_t> revision_of_part_;
   uint32_t reds_ = 0;

@@ -12,7 +12,7 @@ namespace {
 
 constexpr double kLeastLikeness = 0.7;
 constexpr Time kLongestPause = 30 * kDay;
-constexpr size_t kMostCandidates = 2000;
+constexpr size_t kMostCandidates = 500;
 
 /// True if `old` ran shortly before `fresh` began, and in none of the runs of `fresh` up to record `until`.
 bool gave_way(const History& history, const Series& old, const Series& fresh, RecordId until) {
@@ -29,9 +29,11 @@ bool gave_way(const History& history, const Series& old, const Series& fresh, Re
 void link_renamed_series(const Table& table, Relations& relations) {
   const History history(relations.view(table.raw()));
   std::map<std::tuple<Name, Name, Name, uint32_t>, std::vector<uint32_t>> workflows;
+  std::vector<Words> words;
   for (uint32_t index = 0; index < relations.series.size(); ++index) {
     Series& fresh = relations.series[index];
     const Record& first = table.record(fresh.first);
+    words.push_back(words_of(table.text(first.job)));
     if (!first.job) continue;
     std::vector<uint32_t>& earlier = workflows[{first.repo, first.workflow, first.component, first.labels}];
     const Array<RecordId> records = history.records_of(fresh);
@@ -43,7 +45,7 @@ void link_renamed_series(const Table& table, Relations& relations) {
          second_run != records.end() && k < earlier.size(); ++k) {
       const Series& old = relations.series[earlier[k]];
       if (!gave_way(history, old, fresh, *second_run)) continue;
-      const double likeness = name_likeness(table.text(first.job), table.text(table.record(old.first).job));
+      const double likeness = name_likeness(words[index], words[earlier[k]]);
       if (likeness < best) continue;
       best = likeness;
       fresh.predecessor = earlier[k];

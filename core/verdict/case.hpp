@@ -24,6 +24,7 @@ enum Ending : uint8_t { kUntimed, kAtOnce, kEarly, kOnTime, kLate, kInTests, kEn
 struct Facts {
   uint32_t runs = 0;            ///< of this test or job, around this one
   double flakes = 0;            ///< how many of them failed by chance, on other changes
+  bool on_and_off = false;      ///< it keeps failing and passing on the trunk
   bool new_signature = false;   ///< its flakes have a known text, and this is not it
   uint32_t retries_passed = 0;  ///< on the same revision and platform
   uint32_t retries_failed = 0;
@@ -73,6 +74,9 @@ struct Case {
   Ending ending = kUntimed;
   uint32_t known_tests = 0;          ///< in its series so far
   bool lists_only_failures = false;  ///< its job lists no tests when it is green
+  bool repeats_last_failure =
+      false;                    ///< the last run of its job failed too, and in one of the same tests if it names any
+  bool comes_and_goes = false;  ///< its job has lately failed and passed by turns, which broken code does not do
   bool no_runner = false;
 
   /// Set if a clue or the run's structure settles it. Otherwise the stories are weighed.
@@ -96,6 +100,11 @@ struct Case {
 
 inline double machine_weight(const Weights& weights) { return weights.blip + weights.runner + weights.pool; }
 inline double code_weight(const Weights& weights) { return weights.change + weights.trunk; }
+
+inline bool is_about_a_failure(const Clue& clue) {
+  return clue.cause == cause::broken || clue.cause == cause::inherited || clue.cause == cause::flaky ||
+         clue.cause == cause::infra;
+}
 
 /// The heaviest clue for a cause, among those about the whole job or about `test`; null if there is none.
 const GivenClue* heaviest_clue(const Case& red, Cause cause, TestId test = kNone);

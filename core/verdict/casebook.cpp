@@ -1,11 +1,14 @@
 #include "verdict/casebook.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <flakecast/stats.hpp>
 #include <map>
 #include <ranges>
 #include <tuple>
 #include <unordered_set>
+#include <utility>
 
 #include "history/numbering.hpp"
 
@@ -14,8 +17,17 @@ namespace {
 
 /// How far back in a series to look for its passes.
 constexpr size_t kFurthestPass = 200;
+/// A job comes and goes if, in this many runs, it began to fail anew on this many changes.
+constexpr size_t kTurnsWindow = 20;
+constexpr size_t kLeastTurns = 4;
 
 uint64_t pair_key(uint32_t a, uint32_t b) { return uint64_t{a} << 32 | b; }
+
+/// A time-out ends as a cancellation, and is a result all the same.
+bool ran_into_trouble(const Record& record, RecordId id, const Clues& clues) {
+  return record.outcome == outcome::cancelled && clues.contains(id) &&
+         std::ranges::all_of(clues.at(id), is_about_a_failure);
+}
 
 Ending ending_of(double duration, double usual) {
   if (duration <= 0 || usual <= 0) return kUntimed;
@@ -49,7 +61,7 @@ Casebook::Casebook(const History& history, const Clues& clues, Signatures& signa
     : history_(history), decided_(history.series().size()), decided_on_trunk_(decided_.size()) {
   for (uint32_t series = 0; series < decided_.size(); ++series) {
     for (const RecordId id : history.records_of(history.series()[series])) {
-      if (!is_decided(history.record(id))) continue;
+      if (!is_decided(history.record(id)) && !ran_into_trouble(history.record(id), id, clues)) continue;
       decided_[series].push_back(id);
       if (history.revision_of(id).place == place::trunk) decided_on_trunk_[series].push_back(id);
     }
@@ -93,6 +105,37 @@ void Casebook::open_case(RecordId id, const Clues& clues, Signatures& signatures
     const auto green = std::find_if(recent.rbegin(), recent.rend(),
                                     [&](RecordId other) { return history_.record(other).outcome == outcome::pass; });
     red.lists_only_failures = green != recent.rend() && !history_.record(*green).roster;
+    note_unusual_step(red);
+  }
+  std::unordered_set<uint32_t> relapses;
+  for (bool failing = true; const RecordId earlier : decided_before(id, kTurnsWindow)) {
+    const bool failed = history_.record(earlier).outcome != outcome::pass;
+    if (!std::exchange(failing, failed) && failed) relapses.insert(history_.revision_of(earlier).change);
+  }
+  red.comes_and_goes = relapses.size() >= kLeastTurns;
+  for (const RecordId last : decided_before(id, 1)) {
+    const Record& before = history_.record(last);
+    red.repeats_last_failure =
+        before.outcome != outcome::pass && std::ranges::any_of(red.symptoms, [&](const Symptom& symptom) {
+          return symptom.test == kNone || history_.outcome_of(before, symptom.test) == outcome::fail;
+        });
+  }
+}
+
+/// A job that fails at another step than its tests do has more wrong with it than those tests.
+void Casebook::note_unusual_step(Case& red) const {
+  constexpr int kEnough = 3;
+  const Name step = history_.record(red.record).step;
+  int elsewhere = 0;
+  for (const RecordId id : decided_before(red.record, kFurthestPass)) {
+    const Case* earlier = case_of(id);
+    if (!earlier || earlier->ending != kInTests) continue;
+    if (history_.record(id).step == step) return;
+    ++elsewhere;
+  }
+  if (step && elsewhere >= kEnough) {
+    red.clues.push_back({{cause::broken, 100,
+                          fmt::format("it failed at \"{}\", which is not where its tests fail", history_.text(step))}});
   }
 }
 

@@ -103,6 +103,7 @@ class Casebook {
 
  private:
   void open_case(RecordId id, const Clues& clues, Signatures& signatures);
+  void note_unusual_step(Case& red) const;
   void index_subjects(Signatures& signatures);
   void find_homes_of_tests(const std::unordered_map<TestId, std::vector<std::pair<uint64_t, uint32_t>>>& subjects_of);
   void index_suites();

@@ -29,7 +29,9 @@ double flake_weight(const Inquiry& inquiry, const Subject::Failure& failure) {
   const History& history = inquiry.history();
   const Revision& revision = history.revision_of(failure.record);
   if (revision.change == inquiry.revision().change && failure.symptom->facts.retries_passed == 0) return 0;
-  if (history.links(failure.record).sequence == inquiry.links().sequence) return 0;
+  if (history.links(failure.record).sequence == inquiry.links().sequence &&
+      history.links(failure.record).run == inquiry.links().run)
+    return 0;
   // A lone failure on a change is as likely its author's. Counted in full, such failures would vouch for each other.
   const Facts& facts = failure.symptom->facts;
   const bool borne_out = facts.retries_passed || facts.platforms_passed || revision.place != place::change;
@@ -64,6 +66,7 @@ Neighbourhood look_around(const Inquiry& inquiry, TestId test, std::span<const S
   const size_t end = std::min(runs.size(), own + kRunsEachSide + 1);
   Neighbourhood around;
   bool failing = false;
+  bool starts_failing = false;
   size_t own_streak = 0;
   size_t length = 0;
   for (size_t at = own - std::min(own, kRunsEachSide); at < end && inquiry.horizon.shows(runs[at]); ++at) {
@@ -73,6 +76,7 @@ Neighbourhood look_around(const Inquiry& inquiry, TestId test, std::span<const S
       continue;
     const uint32_t revision = inquiry.history().links(runs[at]).revision;
     if (failed && !failing && at <= own) around.streak_first = revision;
+    starts_failing |= failed && around.tally.runs == 0;
     around.streaks += failed && !failing;
     if (at == own) own_streak = around.streaks;
     if (failed && around.streaks == own_streak) around.streak_last = revision;
@@ -82,6 +86,9 @@ Neighbourhood look_around(const Inquiry& inquiry, TestId test, std::span<const S
     around.tally.flakes += failed;
     around.tally.runs += 1;
   }
+  // A streak that fills its side of the window may go on for any length.
+  if (length > kRunsEachSide / 2 && own_streak == 1 && starts_failing) around.streak_first = 0;
+  if (length > kRunsEachSide / 2 && own_streak == around.streaks && failing) around.streak_last = kNone - 1;
   around.tally.flakes -= length;
   around.tally.runs -= length;
   return around;
@@ -165,6 +172,7 @@ ChanceStory weigh_chance(const Inquiry& inquiry, const Symptom& symptom, double 
     rate = around.tally.flakes / (around.tally.runs + 1);
     all = around.tally;
   }
+  facts.on_and_off = is_on_and_off(around, inquiry.record());
 
   // The more ways it has flaked in, the less a new one surprises.
   const double novelty = 0.5 * std::max<size_t>(signatures.size(), 1);
@@ -174,7 +182,8 @@ ChanceStory weigh_chance(const Inquiry& inquiry, const Symptom& symptom, double 
 
   facts.runs = all.runs;
   facts.flakes = all.flakes;
-  facts.new_signature = symptom.signature && texts.runs >= 2 && texts.flakes < 0.3;
+  facts.new_signature =
+      symptom.signature && texts.runs >= 2.5 * std::max<size_t>(signatures.size(), 1) && texts.flakes < 0.3;
   return {rate, unproven, fit};
 }
 

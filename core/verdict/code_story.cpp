@@ -23,6 +23,7 @@ struct Reading {
   double kinship = 1;    ///< how many times likelier the failures' look is if they share the red's fault
   bool alike = false;
   bool left_out = false;
+  bool passed_another_day = false;
   const Symptom* failure = nullptr;  ///< the one with the weakest alibi
   uint32_t passed_here = 0, failed_here = 0, passed_elsewhere = 0, failed_elsewhere = 0;
 
@@ -122,6 +123,11 @@ class CodeInquiry {
         record.attempt == inquiry_.record().attempt) {
       return;
     }
+    if (passed(record) && is_another_day(id)) {
+      if (!std::exchange(platform.passed_another_day, true) && !platform.passed_here)
+        platform.here *= prior::kPassesAnotherDay;
+      return;
+    }
     if (passed(record)) {
       // However often it failed besides, one pass shows that the code can pass.
       platform.here = platform.passed_here++ ? platform.here : prior::kPassesAnyway;
@@ -138,7 +144,7 @@ class CodeInquiry {
       return;
     }
 
-    const bool comparable = symptom_.test == kNone || (other->signature && symptom_.signature);
+    const bool comparable = symptom_.test == kNone || !other->signature == !symptom_.signature;
     const bool alike =
         !comparable || (other->signature == symptom_.signature && (symptom_.test != kNone || same_manner(*red)));
     const double kinship =
@@ -158,9 +164,20 @@ class CodeInquiry {
            (!timed || other.ending == inquiry_.red.ending);
   }
 
-  /// A green job that lists no tests may still have run them.
+  /// True for another run of the red's own sequence that is far from it in time, and is not its next try.
+  bool is_another_day(RecordId id) const {
+    const Links& links = history_.links(id);
+    if (links.sequence != inquiry_.links().sequence || links.run == inquiry_.links().run) return false;
+    if (std::abs(time_of(history_.record(id)) - time_of(inquiry_.record())) < prior::kBreakageLasts) return false;
+    const Array<RecordId> tries = history_.records_of(history_.sequence_of(id));
+    return id < inquiry_.red.record || *std::ranges::upper_bound(tries, inquiry_.red.record) != id;
+  }
+
+  /// A green job that lists no tests may still have run them, unless it was over too soon for that.
   bool passed(const Record& record) const {
-    if (symptom_.test == kNone || !record.roster) return record.outcome == outcome::pass;
+    if (symptom_.test == kNone) return record.outcome == outcome::pass;
+    const bool too_soon = duration_of(record) > 0 && duration_of(record) < 0.1 * duration_of(inquiry_.record());
+    if (!record.roster) return record.outcome == outcome::pass && !too_soon;
     return history_.outcome_of(record, symptom_.test) == outcome::pass;
   }
 

@@ -24,7 +24,9 @@ double probability_of(Cause cause, const Weights& weights, Place place) {
 bool has_evidence(const Case& red, const Symptom& symptom, Cause cause) {
   const Facts& facts = symptom.facts;
   if (clue_factor(red, cause, symptom.test) >= 10) return true;
-  if (cause == cause::flaky) return facts.retries_passed > 0 || facts.flakes >= 0.5;
+  if (cause == cause::flaky && facts.new_signature) return facts.retries_passed > 0;
+  if (cause == cause::flaky)
+    return facts.retries_passed > 0 || facts.on_and_off || (facts.flakes >= 0.5 && facts.runs >= 2 * kLeastHistory);
   if (cause == cause::inherited) return facts.others_failed + facts.other_jobs_failed > 0;
   if (cause == cause::infra) {
     return red.no_runner || facts.retries_passed > 0 || facts.runs >= 4 * kLeastHistory ||

@@ -23,12 +23,20 @@ constexpr std::array<FaultPrior, kScopes> kFaultPriors{{
 
 constexpr size_t kMostShifts = 40;
 constexpr double kRepeatedStrike = 4;
+/// A red that shows no sign of a machine's fault needs this many independent failures around it that do.
+constexpr int kLeastWitnesses = 3;
 /// A walk ends where passes have made a fault that reaches so far this unlikely.
 constexpr double kFaintestReach = 1e-4;
 
 struct Neighbour {
   double strike;  ///< 0 for a pass
   double leave;
+};
+
+/// Failures that share either may share a mistake: one run can build the changes of several components.
+struct Origins {
+  uint32_t change;
+  uint32_t run;
 };
 
 class MachineInquiry {
@@ -40,7 +48,7 @@ class MachineInquiry {
     if (shifts.size() < 2) return {};
     const std::vector<Neighbour> before = walk(shifts, -1);
     const std::vector<Neighbour> after = walk(shifts, 1);
-    if (story_.facts.failed == 0) return {};
+    if (story_.facts.failed == 0 || (witnesses_ < kLeastWitnesses && !points_to_machine(inquiry_.red))) return {};
 
     double struck = 0;
     double spared = 1;
@@ -81,22 +89,35 @@ class MachineInquiry {
     }
     // The counts cover the stretch up to the furthest failure.
     const auto furthest =
-        std::find_if(neighbours.rbegin(), neighbours.rend(), [](const Neighbour& n) { return n.strike > 1; });
+        std::find_if(neighbours.rbegin(), neighbours.rend(), [](const Neighbour& n) { return n.strike >= 1; });
     story_.facts.ran += neighbours.rend() - furthest;
     story_.facts.failed += std::count_if(furthest, neighbours.rend(), [](const Neighbour& n) { return n.strike > 0; });
     return neighbours;
   }
 
-  /// One mistake can fail many jobs of its change, so together they count little more than once,
-  /// unless something other than the company they keep shows the machine to be at fault.
+  /// One mistake can fail many jobs of its change, and a broken trunk fails one job again and again. Such repeats
+  /// count for little, unless something other than the company they keep points to the machine.
   double strike_of(const Case& other) {
+    const double strike = other.strike[scope_];
     const uint32_t change = inquiry_.history().revision_of(other.record).change;
-    const bool repeated =
-        change == inquiry_.revision().change || std::ranges::find(changes_seen_, change) != changes_seen_.end();
-    const bool stands_alone = other.no_runner || other.ending == kInTests ||
-                              other.symptoms.front().facts.retries_passed || clue_factor(other, cause::infra) > 1;
-    if (!repeated) changes_seen_.push_back(change);
-    return repeated && !stands_alone ? std::min(other.strike[scope_], kRepeatedStrike) : other.strike[scope_];
+    const Origins origins{change, inquiry_.history().links(other.record).run};
+    const auto is_related = [&](const Origins& known) {
+      return known.change == origins.change || known.run == origins.run;
+    };
+    const bool is_fresh =
+        !is_related({inquiry_.revision().change, inquiry_.links().run}) && !other.repeats_last_failure;
+    const bool is_new = is_fresh && std::ranges::none_of(seen_, is_related);
+    if (is_new) seen_.push_back(origins);
+    witnesses_ += strike > 1 && (is_new || points_to_machine(other));
+    return is_new || points_to_machine(other) ? strike : std::min(strike, is_fresh ? kRepeatedStrike : 1);
+  }
+
+  static bool points_to_machine(const Case& red) {
+    const Facts& facts = red.symptoms.front().facts;
+    if (red.no_runner || red.comes_and_goes || facts.retries_passed || facts.platforms_passed ||
+        clue_factor(red, cause::infra) > 1)
+      return true;
+    return red.ending == kAtOnce && clue_factor(red, cause::broken) <= 1;
   }
 
   /// One fault tends to fail jobs in one way.
@@ -132,7 +153,8 @@ class MachineInquiry {
   Scope scope_;
   const FaultPrior& prior_;
   MachineStory story_;
-  std::vector<uint32_t> changes_seen_;
+  std::vector<Origins> seen_;
+  int witnesses_ = 0;
   double compared_ = 0;
   double alike_ = 0;
 };

@@ -16,6 +16,7 @@ struct Rate {
 // This change.
 inline constexpr Rate kChangeBreaksJob{0.08, 20};
 inline constexpr double kQueuedChangeShare = 0.25;  ///< a change in a merge queue has passed once already
+inline constexpr double kWorsensAFlake = 0.06;      ///< for a change or the trunk, as a share of the flake's own rate
 inline constexpr double kNextCommitFixes = 0.55;
 
 // Any fault in the code.
@@ -23,6 +24,8 @@ inline constexpr double kOnePlatformOnly = 0.25;
 inline constexpr double kSparesAPlatform = 0.08;  ///< even when it is not confined to one
 inline constexpr Rate kReachesAnotherJob{0.3, 2};
 inline constexpr double kPassesAnyway = 0.004;
+inline constexpr double kPassesAnotherDay = 0.3;  ///< since what the code depends on may have changed
+inline constexpr double kFaultBesideTests = 0.02;
 inline constexpr double kNeverReached = 0.1;     ///< in a job that failed in other tests
 inline constexpr double kLooksDifferent = 0.12;  ///< between two failures of one fault
 inline constexpr double kFewestTests = 20;       ///< a report that lists fewer may list only those that failed

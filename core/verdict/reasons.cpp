@@ -14,7 +14,7 @@ namespace {
 using Phrases = std::vector<std::string>;
 
 std::string flake_record(const Facts& facts) {
-  return fmt::format("failed by chance in about {} of {} on unrelated commits", std::max(1L, std::lround(facts.flakes)),
+  return fmt::format("failed by chance in about {} of {} on other commits", std::max(1L, std::lround(facts.flakes)),
                      counted(facts.runs, "run"));
 }
 
@@ -37,13 +37,16 @@ Phrases for_flaky(const Facts& facts) {
   Phrases phrases;
   if (facts.flakes >= 0.5) phrases.push_back(flake_record(facts));
   add_passes(facts, phrases);
+  if (facts.retries_failed && !facts.retries_passed)
+    phrases.push_back(
+        fmt::format("may yet be broken, having failed all {} tries of this code", facts.retries_failed + 1));
+
   return phrases;
 }
 
 Phrases for_inherited(const Facts& facts) {
   if (!facts.others_failed) return {"failed together with another job that the trunk had broken"};
-  return {fmt::format("also failed on {} built at about the same time{}",
-                      counted(facts.others_failed, "unrelated commit"),
+  return {fmt::format("also failed on {} around this one{}", counted(facts.others_failed, "other commit"),
                       facts.trunk_failed ? fmt::format(" ({} on the trunk)", facts.trunk_failed) : "")};
 }
 
@@ -53,7 +56,8 @@ Phrases for_broken(const Symptom& symptom) {
   add_failures(facts, phrases);
   if (symptom.tries > 1) phrases.push_back(fmt::format("failed all {} tries in the job", symptom.tries));
   if (facts.own_commits_failed)
-    phrases.push_back(fmt::format("failed on {} of this change", counted(facts.own_commits_failed, "other commit")));
+    phrases.push_back(
+        fmt::format("also failed on {} of this change", counted(facts.own_commits_failed, "neighbouring commit")));
   if (symptom.weights.trunk > symptom.weights.change && facts.others_failed) {
     phrases.push_back(for_inherited(facts).front());
   } else if (facts.new_signature) {
@@ -115,6 +119,10 @@ std::string reason_for(const History& history, const Case& red, Cause cause) {
   if (cause == cause::infra) {
     for (std::string& phrase : for_infra(history, red, symptom.facts, !sentences.empty()))
       sentences.push_back(std::move(phrase));
+  } else if (cause == cause::broken && clue && code_weight(symptom.weights) < 0.2) {
+    return clue->reason;
+  } else if (cause == cause::unknown && symptom.facts.new_signature) {
+    phrases.emplace_back("is flaky, but has never flaked with this message");
   } else if (cause == cause::unknown) {
     phrases.push_back(symptom.facts.runs > 1
                           ? fmt::format("has {} in the history, and none of them tells a flake from a real fault",

@@ -63,9 +63,8 @@ void Structure::settle(Case& red, Horizon horizon) const {
   if (!record.job) red.settlement = as_whole_run(red.record, horizon);
   if (red.settlement) return;
   if (record.outcome == outcome::cancelled) {
-    red.settlement = as_cancellation(red.record, horizon);
-    // A time-out also ends as a cancellation. If a clue says more than that someone stopped it, weigh it.
-    if (red.settlement->cause == cause::cancelled && !red.clues.empty()) red.settlement.reset();
+    // A time-out also ends as a cancellation. If a clue says more than that someone stopped it, it is weighed.
+    if (std::ranges::none_of(red.clues, is_about_a_failure)) red.settlement = as_cancellation(red.record, horizon);
   } else if (red.ending != kInTests && clue_factor(red, cause::broken) <= 1) {
     red.settlement = as_summary(red.record);
   }
@@ -115,10 +114,12 @@ Structure::Settlement Structure::as_summary(RecordId id) const {
                                     : (failed ? habit.failed_alone : habit.passed_alone));
   }
   const double duration = std::max(duration_of(history_.record(id)), casebook_.usual_duration(id));
+  const bool has_own_words = casebook_.case_of(id)->signature != 0;
   const bool brief = duration > 0 && duration <= kLongestSummary;
   // A summary may wait for some jobs and not for others.
   const bool follows =
-      brief ? habit.ignored < 3 * (habit.followed + 1)
+      brief ? habit.ignored < 3 * (habit.followed + 1) &&
+                  (has_own_words ? habit.followed > habit.failed_alone : habit.failed_alone <= habit.followed + 1)
             : habit.followed >= 4 * (habit.ignored + 1) && habit.passed_alone >= 4 * (habit.failed_alone + 1);
   if (!follows) return std::nullopt;
   std::string reason = fmt::format("it waited for {}, which was red", history_.job_title(history_.record(sibling)));

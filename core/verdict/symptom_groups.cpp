@@ -111,10 +111,14 @@ class Grouper {
     const Case& red = inquiry_.red;
     symptom.facts = {};
     const ChanceStory chance = weigh_chance(inquiry_, symptom, breadth_, symptom.facts);
-    const CodeStory code = weigh_code(inquiry_, symptom, {priors_.change, priors_.trunk, chance.rate}, symptom.facts);
     const double lift = inquiry_.experience.lift(red.record, symptom.signature)[kCode];
+    // A commit can make a flake certain. The failure then looks like the flake, however unlike other faults that is.
+    const double worsened =
+        in_tests_ ? std::min(0.05, prior::kWorsensAFlake * (chance.rate - chance.unproven) * chance.fit / lift) : 0;
+    const CodePriors priors{priors_.change + worsened, priors_.trunk + worsened, chance.rate};
+    const CodeStory code = weigh_code(inquiry_, symptom, priors, symptom.facts);
     symptom.flake_rate = chance.rate;
-    symptom.change_prior = priors_.change;
+    symptom.change_prior = priors.change;
     symptom.trunk_odds = code.trunk_odds;
     symptom.rarity = std::min(1.0, inquiry_.experience.frequency(red.record, symptom.signature) * lift *
                                        (in_tests_ || red.ending == kAtOnce ? 1 : manner_[kCode]));
@@ -147,7 +151,7 @@ class Grouper {
     return all;
   }
 
-  SymptomGroup combine(const std::vector<Examination>& members, bool is_largest) const {
+  SymptomGroup combine(const std::vector<Examination>& members, bool is_largest) {
     const Case& red = inquiry_.red;
     const Examination& lead =
         *std::ranges::max_element(members, {}, [](const Examination& e) { return e.change + e.trunk; });
@@ -159,6 +163,7 @@ class Grouper {
     const ByOrigin lift = inquiry_.experience.lift(red.record, group.signature);
 
     group.code_look = look[kCode] * lift[kCode];
+    for (const uint32_t member : group.members) symptoms_[member].rarity *= in_tests_ ? look[kCode] : 1;
     group.shared_change = lead.shared_change * group.code_look;
     group.shared_trunk = lead.shared_trunk * group.code_look;
     group.change = lead.change * group.code_look + group.shared_change;

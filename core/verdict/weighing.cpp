@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "verdict/machine_story.hpp"
+#include "verdict/priors.hpp"
 #include "verdict/symptom_groups.hpp"
 
 namespace flakecast {
@@ -78,6 +79,13 @@ void weigh(Case& red, const Casebook& casebook, const Experience& experience, Ho
     red.lessons.push_back({group.signature, group.shape, {code_weight(weights), weights.chance, by_machine}});
     no_change *= 1 - weights.change;
     no_code *= std::max(0.0, 1 - code_weight(weights));
+  }
+
+  // Beside failing tests, a clue to broken code may be about a fault that no test shows.
+  if (const double odds = red.ending == kInTests ? (clue_factor(red, cause::broken) - 1) * prior::kFaultBesideTests : 0;
+      odds > 0) {
+    no_code /= 1 + odds;
+    if (inquiry.revision().place != place::trunk) no_change /= 1 + odds;
   }
 
   // The job takes its gravest cause: the change, the trunk, the machine, and only then chance.

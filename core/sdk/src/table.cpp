@@ -39,7 +39,10 @@ std::string Table::test_title(TestId test) const {
 
 std::string Table::job_title(const Record& record) const {
   if (!record.job && !record.workflow && record.component) return std::string(text(record.component));
-  const std::string_view name = record.job ? text(record.job) : record.workflow ? text(record.workflow) : "the run";
+  const std::string_view name = record.job        ? text(record.job)
+                                : record.workflow ? text(record.workflow)
+                                : record.roster   ? "the tests"
+                                                  : "the workflow";
   return record.component ? fmt::format("{} of {}", name, text(record.component)) : std::string(name);
 }
 

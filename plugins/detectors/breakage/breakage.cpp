@@ -2,19 +2,19 @@
 #include <flakecast/cluster.hpp>
 #include <flakecast/describe.hpp>
 #include <flakecast/text.hpp>
-#include <flakecast/time.hpp>
 
 #include "stretches.hpp"
 
 namespace flakecast::breakage {
 namespace {
 
-/// With no run since, a breakage counts as over after this long: the job or test has gone.
-constexpr Time kLongestSilence = 14 * kDay;
-
 /// One commit broke both if they fail on mostly the same revisions. Jobs may be skipped, so a few can differ.
-bool broke_together(const Stretch& lead, const Stretch& other) {
-  if (lead.line != other.line) return false;
+bool broke_together(const History& history, const Stretch& lead, const Stretch& other) {
+  if (lead.line != other.line) {
+    const Record& ours = history.record(lead.reds.front());
+    const Record& theirs = history.record(other.reds.front());
+    return ours.commit && ours.commit == theirs.commit && ours.branch == theirs.branch;  // components of one repository
+  }
   const uint32_t first = *lead.revisions.begin();
   const uint32_t last = *lead.revisions.rbegin();
   const double inside = std::distance(other.revisions.lower_bound(first), other.revisions.upper_bound(last));
@@ -22,10 +22,18 @@ bool broke_together(const Stretch& lead, const Stretch& other) {
   return inside >= 0.5 * other.revisions.size() && (same_start || inside >= 0.3 * lead.revisions.size());
 }
 
+bool passed_before(const History& history, RecordId red) {
+  return history.record(history.records_of(history.sequence_of(red)).front()).outcome == outcome::pass;
+}
+
 std::string describe_suspects(const History& history, const Stretch& lead) {
   const auto first_bad = std::ranges::find_if(lead.reds, [&](RecordId id) { return is_on_trunk(history, id); });
   if (first_bad == lead.reds.end())
     return "No run on the trunk itself shows it, so something outside the repository may have changed.";
+  if (passed_before(history, *first_bad)) {
+    return fmt::format("First bad: {}. That commit had passed before, so something outside the repository changed.",
+                       describe_run(history, *first_bad));
+  }
   if (lead.last_good == kNone)
     return fmt::format("First bad: {}. The history has no good run before it.", describe_run(history, *first_bad));
   return fmt::format("Last good: {}. First bad: {}.", describe_run(history, lead.last_good),
@@ -34,8 +42,8 @@ std::string describe_suspects(const History& history, const Stretch& lead) {
 
 std::string advice_for(const History& history, const Stretch& lead, Finding& finding) {
   const auto first_bad = std::ranges::find_if(lead.reds, [&](RecordId id) { return is_on_trunk(history, id); });
-  if (lead.last_good != kNone && first_bad != lead.reds.end() && history.record(lead.last_good).commit &&
-      history.record(*first_bad).commit) {
+  if (lead.last_good != kNone && first_bad != lead.reds.end() && !passed_before(history, *first_bad) &&
+      history.record(lead.last_good).commit && history.record(*first_bad).commit) {
     const std::string range = fmt::format("{:.12}..{:.12}", history.text(history.record(lead.last_good).commit),
                                           history.text(history.record(*first_bad).commit));
     finding.subject["commit_range"] = range;
@@ -55,9 +63,8 @@ Finding describe_breakage(const History& history, const std::vector<Stretch>& st
     if (stretch.test != kNone) tests.emplace(history.text(history.tests()[stretch.test].name));
   }
   finding.records.assign(reds.begin(), reds.end());
-  const Time last = time_of(history.record(finding.records.back()));
-  finding.resolved = (last && history.now() - last > kLongestSilence) ||
-                     std::ranges::all_of(stretches, [](const Stretch& stretch) { return stretch.mended_by != kNone; });
+
+  finding.resolved = std::ranges::all_of(stretches, [](const Stretch& stretch) { return stretch.mended_by != kNone; });
   const std::vector<std::string> names(tests.begin(), tests.end());
   const std::vector<std::string> jobs = values_of(history, finding.records, &Record::job);
   finding.subject = {{"tests", names}, {"jobs", jobs}, {"platforms", platforms_of(history, finding.records)}};
@@ -75,11 +82,13 @@ Finding describe_breakage(const History& history, const std::vector<Stretch>& st
 
   const auto inherited = std::ranges::count_if(reds, [&](RecordId id) { return !is_on_trunk(history, id); });
   finding.severity = inherited >= 5 ? Severity::critical : Severity::warning;
-  finding.tell(fmt::format("It failed {} on the trunk and {} on changes built on it.",
-                           counted(reds.size() - inherited, "job"), with_commas(inherited)));
+  finding.tell(inherited ? fmt::format("It failed {} on the trunk and {} on changes built on it.",
+                                       counted(reds.size() - inherited, "job"), with_commas(inherited))
+                         : fmt::format("It failed {} in {}.", counted(reds.size(), "job"),
+                                       counted(count_runs(history, finding.records), "run")));
   finding.tell(describe_suspects(history, lead));
   if (lead.mended_by != kNone)
-    finding.tell(fmt::format("It passed again with {}.", describe_run(history, lead.mended_by)));
+    finding.tell(fmt::format("It was green again with {}.", describe_run(history, lead.mended_by)));
   finding.tell(describe_signatures(lead.texts));
   finding.advice = advice_for(history, lead, finding);
   finding.figures = {{"revisions", lead.revisions.size()}, {"inherited", inherited}};
@@ -96,7 +105,10 @@ class Breakages : public Detector {
   explicit Breakages(const Options& options) : least_jobs_(options.integer("least_jobs")) {}
 
   void detect(const History& history, const Host& host) override {
-    for (const std::vector<Stretch>& stretches : cluster(find_stretches(history), broke_together)) {
+    const auto related = [&](const Stretch& lead, const Stretch& other) {
+      return broke_together(history, lead, other);
+    };
+    for (const std::vector<Stretch>& stretches : cluster(find_stretches(history), related)) {
       const Finding finding = describe_breakage(history, stretches);
       const bool seen_on_trunk =
           std::ranges::any_of(finding.records, [&](RecordId id) { return is_on_trunk(history, id); });

@@ -7,6 +7,8 @@ namespace {
 
 /// A change may pass because it holds the fix, so it takes several to show that the trunk has mended.
 constexpr size_t kChangesToMend = 3;
+/// Or this many green runs of the trunk show that the test or job has gone.
+constexpr size_t kRunsToBeGone = 5;
 constexpr size_t kFurthestBack = 2000;
 
 struct Blame {
@@ -53,8 +55,12 @@ class PassFinder {
   /// The pass after revision `first` and before `end` that shows the trunk to have mended; kNone if there is none.
   RecordId mending(uint32_t first, uint32_t end) const {
     std::set<uint32_t> changes;
+    size_t absences = 0;
     for (uint32_t revision = first + 1; revision < end; ++revision) {
       const RecordId pass = pass_in(revision);
+      if (const RecordId without = pass == kNone ? green_without(revision) : kNone;
+          without != kNone && ++absences == kRunsToBeGone)
+        return without;
       if (pass == kNone) continue;
       changes.insert(history_.revisions()[revision].change);
       if (is_on_trunk(history_, pass) || changes.size() >= kChangesToMend) return pass;
@@ -78,6 +84,20 @@ class PassFinder {
              const Record& job = history_.record(history_.series()[series].first);
              return job.workflow == record.workflow && job.labels == record.labels;
            }));
+  }
+
+  /// A record of this trunk revision, if the victim's workflow ran there and had no red; else kNone.
+  RecordId green_without(uint32_t index) const {
+    const Revision& revision = history_.revisions()[index];
+    if (revision.line != victim_.line) return kNone;
+    const Name workflow = history_.record(history_.series()[*jobs_.begin()].first).workflow;
+    RecordId found = kNone;
+    for (const RecordId id : history_.records_of(revision)) {
+      if (history_.record(id).workflow != workflow || !is_on_trunk(history_, id)) continue;
+      if (history_.record(id).outcome != outcome::pass && history_.record(id).outcome != outcome::skipped) return kNone;
+      found = id;
+    }
+    return found;
   }
 
   RecordId pass_in(uint32_t index) const {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <flakecast/describe.hpp>
+#include <flakecast/text.hpp>
 #include <set>
 
 namespace flakecast::flaky {
@@ -50,23 +51,32 @@ PluginInfo FlakyJobs::info() {
 void FlakyJobs::detect(const History& history, const Host& host) {
   std::set<uint32_t> renamed;
   for (const Series& series : history.series()) renamed.insert(series.predecessor);
+  // Jobs of one family on one platform and pool differ only in a version, and are one problem.
+  std::map<std::array<uint32_t, 3>, std::vector<std::pair<uint32_t, FlakeRecord>>> problems;
   for (uint32_t index = 0; index < history.series().size(); ++index) {
     if (renamed.contains(index)) continue;
     std::vector<Trial> trials = trials_of_job(history, index);
     if (!is_convincing_job(history, trials)) continue;
-    const FlakeRecord record(std::move(trials));
+    FlakeRecord record(std::move(trials));
     if (record.rate().probability_above(least_rate_) < 0.9) continue;
-
     const Record& job = history.record(history.series()[index].first);
-    Finding finding{.kind = "flaky_job",
-                    .title = fmt::format("Job {} is flaky", history.job_title(job)),
-                    .records = record.records()};
+    problems[{history.series()[index].family, job.pool, history.label(job, "platform")}].emplace_back(
+        index, std::move(record));
+  }
+  for (const auto& [key, jobs] : problems) {
+    const auto& [index, record] =
+        *std::ranges::max_element(jobs, {}, [](const auto& entry) { return entry.second.flakes().size(); });
+    const Record& job = history.record(history.series()[index].first);
+    Finding finding{.kind = "flaky_job", .title = fmt::format("Job {} is flaky", history.job_title(job))};
+    for (const auto& entry : jobs) std::ranges::copy(entry.second.records(), std::back_inserter(finding.records));
     const std::vector<std::string> platforms = platforms_of(history, finding.records);
     finding.key = fmt::format("{}\n{}\n{}\n{}", history.text(job.repo), history.text(job.workflow), finding.title,
                               history.text(history.label(job, "platform")));
     finding.subject = {{"job", std::string(history.text(job.job ? job.job : job.workflow))}, {"platforms", platforms}};
     if (job.component) finding.subject["components"] = values_of(history, finding.records, &Record::component);
     record.describe(history, policy_, finding);
+    finding.subject["jobs"] = values_of(history, finding.records, &Record::job);
+    if (jobs.size() > 1) finding.title += fmt::format(", like {} of its matrix", counted(jobs.size() - 1, "other"));
     finding.advice =
         "Read the logs of a few of these runs for what they share. Test reports would name the test, if it is one.";
     host.emit(finding);

@@ -1,5 +1,6 @@
 """Chance, this change, the trunk and the machine, each against the others."""
 
+import harness
 import pytest
 from histories import PLATFORMS, TESTS, results
 
@@ -33,12 +34,13 @@ def test_a_flaky_test_that_fails_everywhere_and_every_time_is_broken(history):
     assert all(line["p_retry_pass"] < 0.2 for line in lines)
 
 
-def test_a_flaky_test_that_fails_in_a_new_way_is_less_surely_a_flake(history):
+def test_a_flaky_test_that_fails_in_a_new_way_is_not_excused(history):
     history.flake(FLAKY, "timed out after 30 ms")
     usual = history.pull().tests({FLAKY: "timed out after 77 ms"}, on=["linux"])
     novel = history.calm(6).pull().tests({FLAKY: "KeyError: 'price'"}, on=["linux"])
-    doubt = [history.verdicts(run, "--blind")[0]["weights"]["change"] for run in (usual, novel)]
-    assert doubt[1] > 20 * doubt[0]
+    assert history.causes(usual, "--blind") == ["flaky"]
+    line, = history.verdicts(novel, "--blind")
+    assert line["verdict"] in ("broken", "unknown") and "never flaked with this message" in line["reason"]
 
 
 @VANTAGES
@@ -177,3 +179,64 @@ def test_the_forecast_follows_the_repository_s_own_re_runs(history):
             run.job()
     assert history.verdicts(first, "--blind")[0]["p_retry_pass"] > 0.7
     assert history.verdicts(last, "--blind")[0]["p_retry_pass"] < 0.35
+
+
+@pytest.mark.parametrize("length", [8, 60])
+def test_a_flaky_test_that_comes_to_fail_every_time_is_a_breakage(history, length):
+    history.flake(FLAKY, times=10)
+    runs = [history.push().job(platform="linux", **results([FLAKY])) for _ in range(length)]
+    assert history.causes(runs[0]) == history.causes(runs[-1], "--blind") == ["broken"]
+    assert [finding["status"] for finding in history.findings(kind="breakage")] == ["open"]
+
+
+def test_a_flaky_test_that_fails_every_re_run_is_broken(history):
+    run = history.flake(FLAKY, "timed out").pull()
+    for attempt in range(1, 5):
+        run.job(platform="linux", attempt=attempt, **results({FLAKY: "timed out"}))
+    assert history.causes(run) == ["broken"] * 4
+
+
+def test_a_flake_does_not_excuse_a_job_that_failed_at_another_step(history):
+    run = history.flake(FLAKY).pull().job(platform="linux", step="Type check", **results([FLAKY]))
+    line, = history.verdicts(run)
+    assert line["verdict"] == "broken" and "Type check" in line["reason"]
+
+
+@VANTAGES
+@pytest.mark.parametrize("jobs", [["test (3.11)", "test (3.12)", "test (3.13)"], ["unit", "types", "docs"], ["all"]])
+def test_a_broken_trunk_that_fails_the_whole_pool_is_no_outage(history, flags, jobs):
+    for index in range(45):
+        run = history.push()
+        for job in jobs:
+            run.job(job, "pass" if index < 40 else "fail")
+    assert {line["verdict"] for line in harness.verdicts(history.file, *flags)} == {"broken"}
+    assert [finding["kind"] for finding in history.findings()] == ["breakage"]
+
+
+def test_time_outs_are_failures_even_when_a_newer_run_starts_just_then(history):
+    for _ in range(30):
+        history.push(gap=30).job()
+    runs = [history.push(gap=30).job(outcome="cancelled", minutes=30,
+                                     message="The job has exceeded the maximum execution time of 30m0s")
+            for _ in range(5)]
+    assert [history.causes(run) for run in runs] == [["broken"]] * 5
+    assert [finding["kind"] for finding in history.findings()] == ["breakage"]
+
+
+def test_a_nightly_that_breaks_with_no_new_commit_is_a_breakage(history):
+    for night in range(25):
+        history.run(gap=24 * 60, event="schedule", branch="main", commit="abc").job(**results([STEADY][:night >= 20]))
+    finding, = history.findings()
+    assert finding["kind"] == "breakage" and "outside the repository" in " ".join(finding["details"])
+
+
+def test_a_green_run_too_short_to_have_run_the_tests_proves_no_flake(history):
+    run = history.calm().pull().job(platform="linux", **results([STEADY]))
+    run.job(platform="linux", attempt=2, minutes=0.2)
+    assert history.causes(run) in (["broken"], ["unknown"])
+
+
+def test_two_failures_in_three_commits_do_not_vouch_for_each_other(history):
+    for outcome in ("fail", "pass", "fail"):
+        history.push().job(outcome=outcome)
+    assert {line["verdict"] for line in harness.verdicts(history.file)} <= {"broken", "unknown"}

@@ -60,3 +60,8 @@ def test_a_missing_runner_says_nothing_where_none_is_ever_named(history):
         run.job(runner=None)
     run = history.pull().job(outcome="fail", runner=None, started_at=stamp(history.minute + 10))
     assert history.causes(run) == ["broken"]
+
+
+def test_a_quick_job_with_a_failure_of_its_own_is_no_summary(history):
+    run = history.pull().job("lint", "fail", minutes=1).job("unit", "fail", after=1, minutes=1, message="KeyError: 3")
+    assert "collateral" not in history.causes(run)

@@ -33,3 +33,28 @@ def test_a_test_that_breaks_twice_has_two_breakages(history):
             run.tests([TESTS[10]])
     first, second = history.findings()
     assert (first["status"], second["status"]) == ("open", "resolved") and first["id"] != second["id"]
+
+
+def test_one_commit_that_breaks_several_components_is_one_breakage(history):
+    for index in range(25):
+        run = history.push()
+        for component in "abc":
+            run.job(f"test {component}", "pass" if index < 20 else "fail", component=component)
+    finding, = history.findings()
+    assert (finding["kind"], finding["subject"]["components"]) == ("breakage", ["a", "b", "c"])
+
+
+def test_silence_mends_nothing_but_a_job_that_is_dropped_is_over(history):
+    for index in range(24):
+        history.push().job("old", "pass" if index < 20 else "fail").job("docs")
+    assert history.findings("--now", "2027-01-01T00:00:00Z", kind="breakage")[0]["status"] == "open"
+    for _ in range(5):
+        history.push().job("docs")
+    assert history.findings(kind="breakage")[0]["status"] == "resolved"
+
+
+def test_a_topic_branch_with_a_release_like_name_is_no_trunk(history):
+    history.calm()
+    for _ in range(4):
+        history.push("support-unicode").tests([TESTS[0]])
+    assert history.findings() == []

@@ -72,3 +72,14 @@ def test_a_linter_that_catches_mistakes_is_not_flaky(history):
             history.pull(pr).job("lint", "fail")
         history.pull(pr).job("lint")
     assert history.findings() == []
+
+
+def test_one_job_over_several_versions_is_one_problem(history):
+    for index, run in enumerate(history.runs(60)):
+        for offset, job in enumerate(("e2e (3.11)", "e2e (3.12)")):
+            flakes = index % 10 == 5 * offset
+            run.job(job, "fail" if flakes else "pass")
+            if flakes:
+                run.job(job, attempt=2)
+    finding, = history.findings()
+    assert (finding["subject"]["jobs"], len(finding["evidence"])) == (["e2e (3.11)", "e2e (3.12)"], 12)
