@@ -50,6 +50,10 @@ class PluginInstance::Call {
 
   static void log(void* context, fc_level level, fc_str text) {
     enter(context, [&](Call& call) {
+      if (level == FC_LOG_PROGRESS) {
+        if (call.output_ && call.output_->progress) call.output_->progress(from_abi(text));
+        return;
+      }
       const auto as = level == FC_LOG_WARNING ? spdlog::level::warn
                       : level == FC_LOG_INFO  ? spdlog::level::info
                                               : spdlog::level::debug;

@@ -28,6 +28,7 @@ struct SourceOutput {
   /// `cursor` is empty, or the one entry of the state that must be saved with the batch.
   std::function<void(const Table& batch, const PluginState& cursor)> records;
   std::function<void(uint64_t line, std::string_view text, bool lost)> problem;
+  std::function<void(std::string_view activity)> progress{};
 };
 
 /// A sink's answer.

@@ -80,7 +80,7 @@ RuleFiles::RuleFiles(const std::vector<fs::path>& paths) {
 
 void RuleFiles::read(const YamlNode& root) {
   static constexpr auto kSections =
-      std::to_array<std::string_view>({"classify", "alerts", "generic", "prefixes", "tests"});
+      std::to_array<std::string_view>({"classify", "alerts", "generic", "prefixes", "logs", "tests"});
   root.allow_keys(kSections);
   add_rules(section_of(root, "classify"), ClassifyRule::kKeys, classify, alerts);
   add_rules(section_of(root, "alerts"), AlertRule::kKeys, alerts, classify);

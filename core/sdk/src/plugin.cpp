@@ -4,6 +4,11 @@
 
 namespace flakecast {
 
+void Host::remark(uint64_t line, std::string_view text, bool lost) const {
+  const std::string placed = file_.empty() ? std::string(text) : fmt::format("{}:{}: {}", file_, line, text);
+  raw_.emit_problem(raw_.context, file_.empty() ? line : 0, to_abi(placed), lost);
+}
+
 Record Host::identity(TableBuilder& batch) const {
   if (!raw_.identity) return {};
   const Table given(*raw_.identity);

@@ -1,1 +1,1 @@
-flakecast_plugin(events_repo nlohmann_json::nlohmann_json PkgConfig::re2)
+flakecast_plugin(events_repo flakecast::sdk_http nlohmann_json::nlohmann_json PkgConfig::re2)

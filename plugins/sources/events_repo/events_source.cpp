@@ -3,6 +3,7 @@
 
 #include "event_reader.hpp"
 #include "pasted_table.hpp"
+#include "remote.hpp"
 
 namespace flakecast::events {
 
@@ -16,12 +17,19 @@ class EventsSource : public Source {
               .help = "where a field stands in your events, such as component: build.package"},
              {.name = "repo", .help = "the repository that the events are from"},
              {.name = "release_prefix", .help = "if set, a release ships only if it uploads under this prefix"},
-             date_order_option()}};
+             date_order_option(),
+             {.name = "git", .help = "in place of a path: the address of a git repository", .secret = true},
+             {.name = "dataset", .help = "in place of a path: a Hugging Face dataset, as owner/name"},
+             {.name = "revision", .help = "the branch or tag of either; by default its main one"},
+             {.name = "folder", .help = "read only this folder or file of either"},
+             {.name = "token", .help = "for a private dataset; by default HF_TOKEN", .secret = true},
+             {.name = "hub_url", .fallback = "https://huggingface.co", .help = "the Hub that has the dataset"}}};
   }
 
   explicit EventsSource(const Options& options)
       : settings_{FieldMap(options.map("fields")), options.text("repo"), options.text("release_prefix"),
-                  date_order_in(options)} {}
+                  date_order_in(options)},
+        options_(options) {}
 
   int recognise(const Input& input) override {
     return is_json(input.head()) || pasted_header(input.head()) || csv_header(input.head()) ? 80 : 0;
@@ -36,6 +44,15 @@ class EventsSource : public Source {
       throw;
     }
     reader.finish();
+  }
+
+  void fetch(const Host& host) override {
+    if (options_.text("git").empty() == options_.text("dataset").empty())
+      throw Error("give it one of path, git and dataset");
+    const std::unique_ptr<Remote> remote = (options_.text("git").empty() ? dataset_remote : git_remote)(options_, host);
+    read_new_files(*remote, options_.text("folder"), host, [&](const Input& file) {
+      if (recognise(file) > 0) read(file, host.within(file.name()));
+    });
   }
 
  private:
@@ -98,6 +115,7 @@ class EventsSource : public Source {
   }
 
   EventSettings settings_;
+  Options options_;
 };
 
 }  // namespace flakecast::events

@@ -212,7 +212,7 @@ typedef struct fc_history {
 
 /* ---- What the host offers ---- */
 
-typedef enum fc_level { FC_LOG_DEBUG, FC_LOG_INFO, FC_LOG_WARNING } fc_level;
+typedef enum fc_level { FC_LOG_DEBUG, FC_LOG_INFO, FC_LOG_WARNING, FC_LOG_PROGRESS } fc_level;
 
 typedef enum fc_status {
   FC_DONE,

@@ -34,6 +34,8 @@ class Host {
   /// True once the user has stopped the scan or the deadline has passed: return soon.
   bool cancelled() const { return raw_.cancelled(raw_.context) != 0; }
 
+  /// A few words on how far the work has come, for the progress line.
+  void progress(std::string_view text) const { raw_.log(raw_.context, FC_LOG_PROGRESS, to_abi(text)); }
   void debug(std::string_view text) const { raw_.log(raw_.context, FC_LOG_DEBUG, to_abi(text)); }
   void info(std::string_view text) const { raw_.log(raw_.context, FC_LOG_INFO, to_abi(text)); }
   void warn(std::string_view text) const { raw_.log(raw_.context, FC_LOG_WARNING, to_abi(text)); }
@@ -53,9 +55,15 @@ class Host {
     raw_.emit_records(raw_.context, &batch.table().raw(), to_abi(cursor_key), to_abi(cursor));
   }
   /// Sources: a part of the input could not be read. The scan goes on, and counts as done in part.
-  void problem(uint64_t line, std::string_view text) const { raw_.emit_problem(raw_.context, line, to_abi(text), 1); }
+  void problem(uint64_t line, std::string_view text) const { remark(line, text, true); }
   /// Sources: something the user should know about an input that was read.
-  void note(uint64_t line, std::string_view text) const { raw_.emit_problem(raw_.context, line, to_abi(text), 0); }
+  void note(uint64_t line, std::string_view text) const { remark(line, text, false); }
+  /// Sources: the same host, whose problems and notes name this file. For a file that the source fetched itself.
+  Host within(std::string_view file) const {
+    Host inner(raw_);
+    inner.file_ = file;
+    return inner;
+  }
 
   /// Detectors, in `clues`.
   void emit(const Clue& clue) const {
@@ -65,7 +73,10 @@ class Host {
   void emit(const Finding& finding) const { raw_.emit_finding(raw_.context, to_abi(to_json(finding))); }
 
  private:
+  void remark(uint64_t line, std::string_view text, bool lost) const;
+
   const fc_host& raw_;
+  std::string_view file_;
 };
 
 /// A file that the host has unpacked and turned into UTF-8, or an address such as github:owner/name.

@@ -1,0 +1,109 @@
+#include "artifacts.hpp"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <re2/re2.h>
+
+#include <flakecast/text.hpp>
+#include <set>
+
+namespace flakecast::github {
+namespace {
+
+constexpr Time kClockSlack = 3;
+constexpr size_t kLargestUnpacked = size_t{1} << 30;
+constexpr size_t kHeadBytes = 64 << 10;
+
+bool was_running(const Json& job_or_step, Time time) {
+  const Time start = time_at(job_or_step, "started_at");
+  return start && start - kClockSlack <= time && time <= time_at(job_or_step, "completed_at") + kClockSlack;
+}
+
+std::set<std::string> words_in(const std::string& name) {
+  static const RE2 word(R"(([a-z0-9]+(?:\.[0-9]+)*))");
+  const std::string lower = to_lower(name);
+  re2::StringPiece rest(lower);
+  std::set<std::string> words;
+  for (std::string found; RE2::FindAndConsume(&rest, word, &found);) words.insert(found);
+  return words;
+}
+
+class ZipReader {
+ public:
+  explicit ZipReader(std::string_view zip) {
+    archive_read_support_format_zip(archive_.get());
+    check(archive_read_open_memory(archive_.get(), zip.data(), zip.size()));
+  }
+
+  /// The next file's path; nothing at the end.
+  std::optional<std::string> next() {
+    archive_entry* entry = nullptr;
+    if (check(archive_read_next_header(archive_.get(), &entry)) == ARCHIVE_EOF) return std::nullopt;
+    const char* path = archive_entry_pathname(entry);
+    return path ? path : fmt::format("file {}", archive_file_count(archive_.get()));
+  }
+
+  /// Appends more of the file; false at its end.
+  bool read(std::string& text) {
+    const size_t size = text.size();
+    text.resize(size + kHeadBytes);
+    text.resize(size + check(archive_read_data(archive_.get(), text.data() + size, kHeadBytes)));
+    unpacked_ += text.size() - size;
+    if (unpacked_ > kLargestUnpacked || text.size() > reports::kLargestReport)
+      throw Error("it unpacks to more than the limit");
+    return text.size() > size;
+  }
+
+ private:
+  size_t check(la_ssize_t status) {
+    if (status == ARCHIVE_WARN) return 0;
+    if (status < 0) throw Error("its zip is damaged");
+    return status;
+  }
+
+  std::unique_ptr<archive, decltype(&archive_read_free)> archive_{archive_read_new(), archive_read_free};
+  size_t unpacked_ = 0;
+};
+
+}  // namespace
+
+std::optional<size_t> uploader_of(const Json& artifact, const Json& jobs) {
+  const Time time = time_at(artifact, "created_at");
+  std::vector<size_t> candidates;
+  for (size_t index = 0; index < jobs.size(); ++index) {
+    if (was_running(jobs[index], time)) candidates.push_back(index);
+  }
+  if (candidates.size() < 2) return candidates.empty() ? std::nullopt : std::optional(candidates.front());
+
+  // The uploader must be the only job whose name has every word that the artifact shares with any of them.
+  std::map<std::string, std::set<size_t>> owners;
+  for (const size_t index : candidates) {
+    for (const std::string& word : words_in(text_at(jobs[index], "name"))) owners[word].insert(index);
+  }
+  static const RE2 commonplace("tests?|results?|reports?|junit|xml|logs?");
+  std::set<size_t> left(candidates.begin(), candidates.end());
+  for (const std::string& word : words_in(text_at(artifact, "name"))) {
+    if (owners.contains(word) && !RE2::FullMatch(word, commonplace))
+      std::erase_if(left, [&](size_t index) { return !owners[word].contains(index); });
+  }
+  return left.size() == 1 ? std::optional(*left.begin()) : std::nullopt;
+}
+
+std::map<std::string, reports::Report> reports_in(std::string_view zip) {
+  std::map<std::string, reports::Report> found;
+  ZipReader reader(zip);
+  while (const std::optional<std::string> path = reader.next()) {
+    std::string text;
+    if (!reader.read(text) || !reports::is_report(text)) continue;
+    while (reader.read(text)) {
+    }
+    try {
+      found[*path] = reports::read_report(text);
+    } catch (const reports::BadReport& error) {
+      throw Error("{}: {}", *path, error.what());
+    }
+  }
+  return found;
+}
+
+}  // namespace flakecast::github

@@ -1,0 +1,30 @@
+#include "run_cache.hpp"
+
+#include <flakecast/cache.hpp>
+#include <flakecast/text.hpp>
+#include <fstream>
+
+namespace flakecast::github {
+
+namespace fs = std::filesystem;
+
+RunCache::RunCache(const std::string& owner) : folder_(cache_folder("github-runs-1", owner)) {
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder_, ignored)) {
+    if (fs::file_time_type::clock::now() - entry.last_write_time(ignored) > std::chrono::days(90))
+      fs::remove(entry, ignored);
+  }
+}
+
+std::optional<Json> RunCache::find(const std::string& run_id, const std::string& version) const {
+  if (folder_.empty()) return std::nullopt;
+  Json entry = Json::parse(std::ifstream(folder_ / stable_hash(run_id)), nullptr, false);
+  if (text_at(entry, "version") != version) return std::nullopt;
+  return std::move(entry["jobs"]);
+}
+
+void RunCache::keep(const std::string& run_id, const std::string& version, const Json& jobs) const {
+  if (!folder_.empty()) std::ofstream(folder_ / stable_hash(run_id)) << dumped({{"version", version}, {"jobs", jobs}});
+}
+
+}  // namespace flakecast::github

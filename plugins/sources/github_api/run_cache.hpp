@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+
+#include "json_fields.hpp"
+
+namespace flakecast::github {
+
+/// The jobs of finished runs, in the user's cache folder. It is only ever a saving: whatever fails here is fetched.
+class RunCache {
+ public:
+  /// `owner` tells this cache from those of other servers, repositories and settings. Drops what is 90 days old.
+  explicit RunCache(const std::string& owner);
+
+  /// `version` changes when the run does.
+  std::optional<Json> find(const std::string& run_id, const std::string& version) const;
+  void keep(const std::string& run_id, const std::string& version, const Json& jobs) const;
+
+ private:
+  std::filesystem::path folder_;
+};
+
+}  // namespace flakecast::github

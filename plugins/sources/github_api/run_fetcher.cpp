@@ -1,0 +1,176 @@
+#include "run_fetcher.hpp"
+
+#include <fmt/format.h>
+
+#include <flakecast/text.hpp>
+
+#include "artifacts.hpp"
+
+namespace flakecast::github {
+namespace {
+
+constexpr size_t kLargestDownload = size_t{128} << 20;
+constexpr size_t kMostMessageLines = 20;
+
+bool is_red_job(const Json& job) { return outcome_of(job) == outcome::fail || outcome_of(job) == outcome::cancelled; }
+
+/// A partial re-run lists the untouched jobs again, with new ids and their old times.
+Json without_copies(Json listed) {
+  std::stable_sort(listed.begin(), listed.end(), [](const Json& a, const Json& b) {
+    return number_at(a, "run_attempt") < number_at(b, "run_attempt");
+  });
+  std::map<std::array<std::string, 3>, int64_t> first_attempts;
+  Json jobs = Json::array();
+  for (Json& job : listed) {
+    const int64_t attempt = number_at(job, "run_attempt");
+    const std::array key{text_at(job, "name"), text_at(job, "started_at"), text_at(job, "completed_at")};
+    if (!key[2].empty() && first_attempts.try_emplace(key, attempt).first->second != attempt) continue;
+    // A copy whose original is not listed ended before it was created.
+    if (attempt > 1 && !key[2].empty() && time_at(job, "completed_at") + kMinute < time_at(job, "created_at")) {
+      job["run_attempt"] = attempt - 1;
+      job.erase("created_at");
+    }
+    jobs.push_back(std::move(job));
+  }
+  return jobs;
+}
+
+Json as_json(const reports::Report& report) {
+  Json tests = Json::array();
+  for (const reports::TestCase& test : report.tests) {
+    Json tries = Json::array();
+    for (const reports::Try& attempt : test.tries) tries.push_back({attempt.outcome, attempt.message, attempt.seconds});
+    tests.push_back({test.name, test.variant, test.file, std::move(tries)});
+  }
+  return tests;
+}
+
+}  // namespace
+
+Outcome outcome_of(const Json& job_or_run) {
+  const std::string status = text_at(job_or_run, "status");
+  if (status == "completed") return parse_outcome(text_at(job_or_run, "conclusion")).value_or(outcome::unknown);
+  return status == "queued" ? outcome::queued : status == "in_progress" ? outcome::running : outcome::unknown;
+}
+
+RunFetcher::RunFetcher(const Options& options, Api& api, const Host& host)
+    : api_(api),
+      host_(host),
+      logs_(options.text("log_patterns")),
+      read_logs_(options.flag("logs")),
+      artifacts_of_(options.text("artifacts")),
+      artifact_names_(options.text("artifact_names"), RE2::Quiet) {
+  if (artifacts_of_ != "none" && artifacts_of_ != "red" && artifacts_of_ != "all")
+    throw Error("artifacts must be none, red or all");
+  if (!artifact_names_.ok()) throw Error("artifact_names is no pattern: {}", artifact_names_.error());
+}
+
+Json RunFetcher::jobs_of(const std::string& repo, const Json& run) {
+  Json jobs = without_copies(api_.list(
+      fmt::format("/repos/{}/actions/runs/{}/jobs?filter=all&per_page=100", repo, number_at(run, "id")), "jobs"));
+  for (Json& job : jobs) {
+    if (is_red_job(job)) add_failure(repo, job);
+  }
+  const bool any_failed = std::ranges::any_of(jobs, [](const Json& job) { return outcome_of(job) == outcome::fail; });
+  if (artifacts_of_ == "all" || (artifacts_of_ == "red" && any_failed)) add_reports(repo, run, jobs);
+  for (Json& job : jobs) {
+    if (job.contains("report_hint") && !job.contains("reports")) {
+      note(repo, "reports",
+           fmt::format("failing tests were read from logs. Reports would also show passes and retries: use `{}`, and "
+                       "upload the result in a step "
+                       "`- {{uses: actions/upload-artifact@v4, if: always(), with: {{name: test-reports-JOB, path: "
+                       "reports/}}}}`",
+                       text_at(job, "report_hint")));
+    }
+    const auto failed = std::ranges::find(job["steps"], outcome::fail, outcome_of);
+    if (failed != job["steps"].end()) job["step"] = text_at(*failed, "name");
+    job.erase("steps");
+  }
+  return jobs;
+}
+
+void RunFetcher::add_failure(const std::string& repo, Json& job) {
+  std::vector<std::string> lines;
+  const auto add_line = [&](std::string_view text) {
+    const std::string line = shorten(trim(text), 1000);
+    if (!line.empty() && lines.size() < kMostMessageLines && std::ranges::find(lines, line) == lines.end())
+      lines.push_back(line);
+  };
+  try_detail(repo, "annotations", [&] {
+    for (const Json& annotation :
+         api_.list(fmt::format("/repos/{}/check-runs/{}/annotations?per_page=100", repo, number_at(job, "id")), "")) {
+      // Only the first line: the rest is what a test or a compiler printed.
+      const std::string message = text_at(annotation, "message");
+      if (text_at(annotation, "annotation_level") == "failure") add_line(split(trim(message), '\n').front());
+    }
+  });
+  if (read_logs_ && outcome_of(job) == outcome::fail && !at(job, "steps").empty()) {
+    try_detail(repo, "logs", [&] {
+      const LogFacts facts = logs_.read(
+          api_.download(fmt::format("/repos/{}/actions/jobs/{}/logs", repo, number_at(job, "id")), kLargestDownload));
+      std::ranges::for_each(facts.telling_lines, add_line);
+      job["failed_tests"] = facts.failed_tests;
+      if (!facts.report_hint.empty()) job["report_hint"] = facts.report_hint;
+    });
+  }
+  job["message"] = fmt::format("{}", fmt::join(lines, "\n"));
+}
+
+void RunFetcher::add_reports(const std::string& repo, const Json& run, Json& jobs) {
+  Json artifacts;
+  try_detail(repo, "artifacts", [&] {
+    artifacts = api_.list(fmt::format("/repos/{}/actions/runs/{}/artifacts?per_page=100", repo, number_at(run, "id")),
+                          "artifacts");
+  });
+  for (const Json& artifact : artifacts) {
+    const std::string name = text_at(artifact, "name");
+    if (at(artifact, "expired") == true || !RE2::PartialMatch(name, artifact_names_)) continue;
+    const std::optional<size_t> uploader = uploader_of(artifact, jobs);
+    if (!uploader) {
+      note(repo, "uploader",
+           fmt::format("the artifact {} was left out, since it is not clear which job uploaded it. Put the job's "
+                       "matrix values in its name",
+                       name));
+      continue;
+    }
+    Json& job = jobs[*uploader];
+    try_detail(repo, "artifacts", [&] {
+      if (static_cast<size_t>(number_at(artifact, "size_in_bytes")) > kLargestDownload)
+        throw Error("{} is larger than the limit of {} MiB", name, kLargestDownload >> 20);
+      const auto found = reports_in(api_.download(
+          fmt::format("/repos/{}/actions/artifacts/{}/zip", repo, number_at(artifact, "id")), kLargestDownload));
+      // A green job that uploads failures has gathered the reports of other jobs.
+      const auto has_failure = [](const auto& entry) {
+        return reports::overall_outcome(entry.second) == outcome::fail;
+      };
+      if (outcome_of(job) == outcome::pass && std::ranges::any_of(found, has_failure)) return;
+      for (const auto& [path, report] : found)
+        job["reports"][job.contains("reports") && job["reports"].contains(path) ? fmt::format("{}/{}", name, path)
+                                                                                : path] = as_json(report);
+    });
+  }
+}
+
+void RunFetcher::try_detail(const std::string& repo, const std::string& kind, const std::function<void()>& fetch) {
+  if (const std::scoped_lock lock(mutex_); forbidden_.contains({repo, kind})) return;
+  try {
+    fetch();
+  } catch (const Halt&) {
+    throw;
+  } catch (const Refusal& refusal) {
+    // They expire, and a job that lost its runner has no log.
+    if (refusal.status() == 404 || refusal.status() == 410) return;
+    note(repo, kind, fmt::format("some {} could not be read: {}", kind, refusal.what()));
+    const std::scoped_lock lock(mutex_);
+    if (refusal.status() == 403) forbidden_.emplace(repo, kind);
+  } catch (const Error& error) {
+    note(repo, kind, fmt::format("some {} could not be read: {}", kind, error.what()));
+  }
+}
+
+void RunFetcher::note(const std::string& repo, const std::string& topic, const std::string& text) {
+  const std::scoped_lock lock(mutex_);
+  if (noted_.emplace(repo, topic).second) host_.note(0, fmt::format("{}: {}", repo, text));
+}
+
+}  // namespace flakecast::github

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <set>
+
+#include "api.hpp"
+#include "log_reader.hpp"
+
+namespace flakecast::github {
+
+/// Fetches what there is to know of one run. Safe to use from any thread.
+class RunFetcher {
+ public:
+  RunFetcher(const Options& options, Api& api, const Host& host);
+
+  /// The run's jobs of every attempt, each once, as GitHub describes them. A red one may also have `message` and
+  /// `failed_tests`, and any may have `reports`. A detail that cannot be had is noted, and costs nothing else.
+  Json jobs_of(const std::string& repo, const Json& run);
+
+ private:
+  void add_failure(const std::string& repo, Json& job);
+  void add_reports(const std::string& repo, const Json& run, Json& jobs);
+  /// Runs `fetch` unless the token has been refused this kind of detail in this repository.
+  void try_detail(const std::string& repo, const std::string& kind, const std::function<void()>& fetch);
+  /// Says it once for each repository and topic.
+  void note(const std::string& repo, const std::string& topic, const std::string& text);
+
+  Api& api_;
+  const Host& host_;
+  LogReader logs_;
+  bool read_logs_;
+  std::string artifacts_of_;
+  RE2 artifact_names_;
+  std::mutex mutex_;
+  std::set<std::pair<std::string, std::string>> noted_;
+  std::set<std::pair<std::string, std::string>> forbidden_;
+};
+
+/// `unknown` for a job that waits for an approval or a concurrency group, and not for a runner.
+Outcome outcome_of(const Json& job_or_run);
+
+}  // namespace flakecast::github

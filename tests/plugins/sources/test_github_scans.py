@@ -1,0 +1,113 @@
+"""Scans of GitHub over time: what is new, the quota, the limits and the faults."""
+
+import json
+import subprocess
+import sys
+
+import harness
+import pytest
+from histories import stamp
+
+DAY = 24 * 60
+
+
+@pytest.fixture
+def scan(github, history, stored):
+    def records(status=0, repos=("acme/app",), **options):
+        github.load(history.records)
+        found = stored("github_api", stamp(history.minute + 60), status, repos=repos, **options)
+        return [(record["repo"], int(record["run_id"]), record["attempt"], record["outcome"]) for record in found]
+    return records
+
+
+def test_the_quota_spent_on_three_thousand_runs_a_month(scan, github, history):
+    def month_s_share(count):
+        runs = [history.pull(gap=14.3).job("lint").job(outcome="pass" if n % 10 else "fail", step="x" * (n % 10 == 0))
+                for n in range(count)]
+        for run in runs[::20]:
+            run.job(attempt=2)
+        return count + len(runs[::20]), len(runs[::10])
+
+    attempts, reds = month_s_share(3000)
+    assert len(scan(artifacts="none")) == 6150
+    assert github.spent.total() <= 1.1 * attempts + 2 * reds
+    assert github.api.connections <= 4
+    print("first scan", github.spent.total(), "for", attempts, "attempts and", reds, "reds")
+    scan(artifacts="none")
+    assert github.spent.total() <= 5
+    print("nothing new", github.spent.total())
+    _, reds = month_s_share(10)
+    assert len(scan(artifacts="none")) == 6171
+    assert github.spent.total() <= 50 + 2 * reds
+    print("ten new runs", github.spent.total())
+
+
+def test_it_gets_past_the_cap_of_a_thousand(scan, history):
+    for _ in range(1250):
+        history.push(gap=0.2).job()
+    assert len(scan()) == 1250
+
+
+def test_it_notices_an_old_run_being_re_run_and_a_run_that_was_in_progress(scan, history):
+    old = history.push().job(outcome="fail")
+    history.push(gap=20 * DAY).job("first", "running", finished_at=None).job("second", "running", finished_at=None)
+    assert [record[2:] for record in scan()] == [(1, "fail"), (1, "running"), (1, "running")]
+    history.records[1] |= {"outcome": "pass", "finished_at": stamp(history.minute + 20)}
+    old.job(attempt=2, after=20 * DAY)
+    assert sorted(record[1:] for record in scan()) == [(1, 1, "fail"), (1, 2, "pass"), (2, 1, "pass"), (2, 1, "running")]
+
+
+def test_a_scan_cut_short_shares_the_quota_keeps_the_newest_and_resumes(scan, github, history, stored):
+    repos = ["acme/app", "acme/lib"]
+    for number in range(200):
+        history.push(repo=repos[number % 2], gap=5).job()
+    github.quota = 90
+    first = scan(3, repos)
+    assert [sum(record[0] == repo for record in first) >= 40 for repo in repos] == [True, True]
+    assert min(record[1] for record in first) > 100
+    assert "rate limit is used up until" in stored.output.stdout and "read back to" in stored.output.stdout
+    github.quota = 1000
+    assert len(scan(0, repos)) == 200
+    assert github.spent["jobs"] == 200 - len(first)
+
+
+def test_a_secondary_limit_is_waited_out(scan, github, history):
+    history.push().job()
+    github.secondary_limits = 1
+    assert len(scan()) == 1
+
+
+def test_an_address_looks_back_a_week_and_caches_finished_runs(github, history):
+    for _ in range(10):
+        history.push(gap=DAY).job()
+    github.load(history.records)
+    now = ("--now", stamp(history.minute + 60))
+    first = harness.run("export", "github:acme/app", *now)
+    assert (first.stdout.count("\n"), github.spent["jobs"]) == (7, 7) and "requests left" in first.stderr
+    assert len(harness.export("github:acme/app", *now, "--since", "30d")) == 10
+    assert github.spent["jobs"] == 10
+
+
+@harness.needs_shared
+def test_a_simulated_history_through_a_faulty_api_reads_as_from_a_file(github, tmp_path):
+    settings = {"days": 12, "tests_per_job": 30, "flaky_tests": 8, "breakages": 2, "outages": 2, "bad_runners": 1,
+                "upload_regressions": 1}
+    subprocess.run([sys.executable, "-B", harness.SHARED / "lab/simulate.py", "team", tmp_path,
+                    *(f"--set={key}={value}" for key, value in settings.items())], check=True)
+    records = [json.loads(line) for line in (tmp_path / "history.jsonl").open()]
+    github.load(records)
+    github.fault_rate = 0.02
+    # The same facts: GitHub knows no components or labels, and tells a run's outcome.
+    facts = [{**{key: value for key, value in record.items() if key not in ("component", "labels")},
+              "context": record["labels"],
+              "run_outcome": run.outcome() if record["attempt"] == run.attempt else None}
+             for record in records for run in [github.runs[int(record["run_id"])]]]
+    config = tmp_path / "flakecast.yaml"
+    config.write_text("sources: [{type: github_api, repos: [example/shop], artifacts: all}]")
+    now = ("--now", "2026-03-14T00:00:00Z")
+    fetched = harness.write_records(tmp_path / "fetched.jsonl", [
+        {key: value for key, value in record.items() if key != "job_id"}
+        for record in harness.export("--config", config, *now)])
+    filed = harness.write_records(tmp_path / "facts.jsonl", facts)
+    assert harness.verdicts(fetched) == harness.verdicts(filed)
+    assert harness.findings(fetched) == harness.findings(filed) != []

@@ -1,0 +1,166 @@
+"""A stand-in for GitHub's API on loopback, which serves any records as the real one would."""
+
+import hashlib
+import json
+import random
+import re
+import threading
+import time
+from collections import Counter, defaultdict
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+import github_payloads as payloads
+
+LIST_CAP = 1000
+
+
+class Answer(Exception):
+    def __init__(self, status, body=None, **headers):
+        self.status, self.body = status, body if body is not None else {"message": "Not Found"}
+        self.headers = {name.replace("_", "-"): str(value) for name, value in headers.items()}
+
+
+def serve(answer):
+    """`answer(path, headers)` gives an Answer, or None to drop the connection."""
+    class Handler(BaseHTTPRequestHandler):
+        protocol_version = "HTTP/1.1"
+        disable_nagle_algorithm = True
+
+        def setup(self):
+            super().setup()
+            server.connections += 1
+
+        def do_GET(self):
+            given = answer(self.path, self.headers)
+            if given is None:
+                self.close_connection = True
+                return
+            body = given.body if isinstance(given.body, bytes) else json.dumps(given.body).encode()
+            self.send_response(given.status)
+            for name, value in {**given.headers, "Content-Length": len(body)}.items():
+                self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(body)
+
+        def log_message(self, *_):
+            pass
+
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    server.connections, server.url = 0, f"http://127.0.0.1:{server.server_port}"
+    threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+    return server
+
+
+class GitHub:
+    def __init__(self):
+        self.tokens, self.quota, self.reset_in = {"test-token"}, 1_000_000, 3600
+        self.fault_rate, self.secondary_limits = 0, 0
+        self.refuse = {}   # from a kind of request to the Answer that it gets
+        self.replace = {}  # from a kind of request to a function that gives the body for a path
+        self.spent, self.served, self.tokens_at_storage = Counter(), {}, []
+        self.random, self.lock = random.Random(1), threading.Lock()
+        self.api, self.storage = serve(self.answer), serve(self.stored)
+        self.url = self.api.url
+        self.load([])
+
+    def close(self):
+        for server in (self.api, self.storage):
+            server.shutdown()
+            server.server_close()
+
+    def load(self, records):
+        grouped = defaultdict(list)
+        for record in records:
+            grouped[record["run_id"]].append(record)
+        self.runs = {run.id: run for run in map(payloads.Run, grouped.values())}
+        self.spent.clear()
+
+    def record(self, job_id):
+        return self.runs[int(job_id) // 1000].records[int(job_id) % 1000]
+
+    def stored(self, path, headers):
+        self.tokens_at_storage += headers.get_all("Authorization", [])
+        _, kind, job_id = path.split("/")
+        record = self.record(job_id)
+        if kind == "zip":
+            return Answer(200, record.get("zip") or payloads.zipped({"junit.xml": payloads.junit(record["tests"])}))
+        return Answer(200, "".join(f"{record['finished_at'][:-1]}.1234567Z {line}\r\n"
+                                   for line in record.get("log", "").split("\n")).encode())
+
+    def answer(self, target, headers):
+        with self.lock:
+            try:
+                self.admit(headers)
+                if self.random.random() < self.fault_rate:
+                    return self.random.choice([None, Answer(502, b"<html>Bad Gateway</html>")])
+                kind, answer = self.route(target)
+            except Answer as refusal:
+                return refusal
+            if answer.status == 200:
+                self.served[kind] = answer.body
+                answer.body = json.dumps(answer.body).encode()
+                answer.headers["ETag"] = f'W/"{hashlib.sha1(answer.body).hexdigest()}"'
+                if headers["If-None-Match"] == answer.headers["ETag"]:
+                    return Answer(304, b"", x_ratelimit_remaining=self.quota)
+            self.quota -= 1
+            self.spent[kind] += 1
+            answer.headers["x-ratelimit-remaining"] = self.quota
+            return answer
+
+    def admit(self, headers):
+        if not headers["User-Agent"] or headers.get("Authorization", "").removeprefix("Bearer ") not in self.tokens:
+            raise Answer(401, {"message": "Bad credentials"})
+        if self.quota <= 0:
+            raise Answer(403, {"message": "API rate limit exceeded"}, x_ratelimit_remaining=0,
+                         x_ratelimit_reset=int(time.time()) + self.reset_in)
+        if self.secondary_limits:
+            self.secondary_limits -= 1
+            raise Answer(429, {"message": "You have exceeded a secondary rate limit"}, retry_after=1)
+
+    def route(self, target):
+        url = urlsplit(target)
+        query = dict(parse_qsl(url.query))
+
+        def paged(items, key=None, total=None, show=lambda item: item):
+            size, page = min(int(query.get("per_page", 30)), 100), int(query.get("page", 1))
+            shown = [show(item) for item in items[(page - 1) * size:page * size]]
+            link = f'<{self.url}{url.path}?{urlencode({**query, "page": page + 1})}>; rel="next"'
+            return Answer(200, {"total_count": total or len(items), key: shown} if key else shown,
+                          **({"Link": link} if page * size < len(items) else {}))
+
+        def runs(repo):
+            first, last = query["created"].split("..")
+            if repo not in self.repos():
+                return Answer(404)
+            found = sorted((run for run in self.runs.values() if run.first["repo"] == repo and first <= run.created <= last),
+                           key=lambda run: (run.created, run.id), reverse=True)
+            return paged(found[:LIST_CAP], "workflow_runs", min(len(found), 2500), payloads.Run.summary)
+
+        def jobs(_, run_id):
+            run = self.runs[int(run_id)]
+            return paged([job for job in run.jobs() if query.get("filter") == "all" or job["run_attempt"] == run.attempt], "jobs")
+
+        routes = {
+            "repos": (r"/orgs/([^/]+)/repos", lambda org: paged(
+                [payloads.repository(name) for name in sorted(self.repos()) if name.startswith(f"{org}/")])),
+            "runs": (r"/repos/(.+)/actions/runs", runs),
+            "jobs": (r"/repos/(.+)/actions/runs/(\d+)/jobs", jobs),
+            "artifacts": (r"/repos/(.+)/actions/runs/(\d+)/artifacts",
+                          lambda _, run_id: paged(self.runs[int(run_id)].artifacts(), "artifacts")),
+            "annotations": (r"/repos/(.+)/check-runs/(\d+)/annotations",
+                            lambda _, job_id: paged(payloads.annotations(self.record(job_id)))),
+            "logs": (r"/repos/(.+)/actions/jobs/(\d+)/logs",
+                     lambda _, job_id: Answer(302, b"", Location=f"{self.storage.url}/log/{job_id}")),
+            "zip": (r"/repos/(.+)/actions/artifacts/(\d+)/zip",
+                    lambda _, job_id: Answer(302, b"", Location=f"{self.storage.url}/zip/{job_id}")),
+        }
+        for kind, (pattern, respond) in routes.items():
+            if match := re.fullmatch(pattern, url.path):
+                if kind in self.refuse:
+                    raise self.refuse[kind]
+                return kind, Answer(200, self.replace[kind](url.path)) if kind in self.replace else respond(*match.groups())
+        raise Answer(404)
+
+    def repos(self):
+        return {run.first["repo"] for run in self.runs.values()}
