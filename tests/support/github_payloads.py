@@ -91,8 +91,10 @@ class Run:
                 "head_sha": record.get("commit", ""), "labels": record["pool"].split(",") if record.get("pool") else [],
                 "runner_id": 1 if record.get("runner") else None, "runner_name": record.get("runner"),
                 "runner_group_id": None, "runner_group_name": None, "created_at": record["queued_at"],
-                "started_at": record.get("started_at") or record["queued_at"], "completed_at": record.get("finished_at"),
-                "steps": [{"number": 1, "name": "Set up job", **state("pass")}] * bool(record.get("runner")) + failed_step}
+                "started_at": record.get("started_at") or record["queued_at"],
+                "completed_at": record.get("finished_at"),
+                "steps": [{"number": 1, "name": "Set up job", **state("pass")}] * bool(record.get("runner"))
+                + failed_step}
 
     def jobs(self):
         """Of every attempt. A later attempt lists the jobs that it did not re-run again, with their old times."""
@@ -101,7 +103,8 @@ class Run:
             by_attempt[record.get("attempt", 1)].append(self.job(index, record))
         for attempt, jobs in by_attempt.items():
             names, created = {job["name"] for job in jobs}, min(job["created_at"] for job in jobs)
-            copies = [{**job, "id": self.job_id(500 + len(listed) + number), "run_attempt": attempt, "created_at": created}
+            copies = [{**job, "id": self.job_id(500 + len(listed) + number), "run_attempt": attempt,
+                       "created_at": created}
                       for number, job in enumerate(carried.values()) if job["name"] not in names]
             listed += jobs + copies
             carried |= {job["name"]: job for job in jobs}

@@ -133,13 +133,15 @@ class GitHub:
             first, last = query["created"].split("..")
             if repo not in self.repos():
                 return Answer(404)
-            found = sorted((run for run in self.runs.values() if run.first["repo"] == repo and first <= run.created <= last),
+            found = sorted((run for run in self.runs.values()
+                            if run.first["repo"] == repo and first <= run.created <= last),
                            key=lambda run: (run.created, run.id), reverse=True)
             return paged(found[:LIST_CAP], "workflow_runs", min(len(found), 2500), payloads.Run.summary)
 
         def jobs(_, run_id):
             run = self.runs[int(run_id)]
-            return paged([job for job in run.jobs() if query.get("filter") == "all" or job["run_attempt"] == run.attempt], "jobs")
+            return paged([job for job in run.jobs()
+                          if query.get("filter") == "all" or job["run_attempt"] == run.attempt], "jobs")
 
         routes = {
             "repos": (r"/orgs/([^/]+)/repos", lambda org: paged(
@@ -159,7 +161,9 @@ class GitHub:
             if match := re.fullmatch(pattern, url.path):
                 if kind in self.refuse:
                     raise self.refuse[kind]
-                return kind, Answer(200, self.replace[kind](url.path)) if kind in self.replace else respond(*match.groups())
+                if kind in self.replace:
+                    return kind, Answer(200, self.replace[kind](url.path))
+                return kind, respond(*match.groups())
         raise Answer(404)
 
     def repos(self):

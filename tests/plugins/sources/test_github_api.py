@@ -53,7 +53,8 @@ def test_jobs_with_no_runner_have_no_start(fetch, history):
 @pytest.mark.parametrize("log, tests", [
     ("FAILED tests/test_a.py::TestB::test_c[x - y] - assert 1 == 2\nERROR t.py::test_d",
      {"tests/test_a.py::TestB::test_c[x - y]": "assert 1 == 2", "t.py::test_d": None}),
-    ("[  FAILED  ] Cart.Adds (3 ms)\n[  FAILED  ] 2 tests, listed below:\n[  FAILED  ] Big/P.Even/1, where GetParam() = 3",
+    ("[  FAILED  ] Cart.Adds (3 ms)\n[  FAILED  ] 2 tests, listed below:\n"
+     "[  FAILED  ] Big/P.Even/1, where GetParam() = 3",
      {"Cart.Adds": None, "Big/P.Even/1": None}),
     ("The following tests FAILED:\n\t  4 - cart adds (Failed)\n\t 12 - slow (Timeout)",
      {"cart adds": "Failed", "slow": "Timeout"}),
@@ -109,12 +110,31 @@ def test_a_damaged_artifact_costs_only_itself(github, history, content):
     assert (summary["jobs"], summary["tests"], len(summary["notes"])) == (1, 0, 1)
 
 
+def test_an_artifact_past_the_limit_is_not_downloaded(github, history):
+    history.push().job(**results([TESTS[0]]))
+    github.load(history.records)
+    artifact, = github.runs[1].artifacts()
+    github.replace = {"artifacts": lambda _: {"total_count": 1, "artifacts": [{**artifact, "size_in_bytes": 1 << 30}]}}
+    note, = harness.scan("github:acme/app", *NOW)["summary"]["notes"]
+    assert "limit of 128 MiB" in note["reason"] and github.spent["zip"] == 0
+
+
+def test_a_team_s_own_log_patterns(github, history, stored, tmp_path):
+    history.push().job(outcome="fail", step="Test", log="not ok 3 adds up\nFAILED t.py::test_a")
+    github.load(history.records)
+    patterns = tmp_path / "logs.yaml"
+    patterns.write_text(r"logs: {runners: [{id: bats, line: '^not ok \d+ (?P<test>.+)$'}]}")
+    record, = stored("github_api", NOW[1], repos=["acme/app"], log_patterns=str(patterns))
+    assert [test["name"] for test in record["tests"]] == ["adds up", "t.py::test_a"]
+
+
 def test_expired_or_forbidden_details_cost_only_themselves(github, history):
     for run in history.runs(30):
         run.job(step="Test", message=LOST, **results([TESTS[0]]))
     github.load(history.records)
     github.refuse = {"logs": Answer(410), "zip": Answer(410), "annotations": Answer(
-        403, {"message": "Resource not accessible by personal access token"}, X_Accepted_GitHub_Permissions="checks=read")}
+        403, {"message": "Resource not accessible by personal access token"},
+        X_Accepted_GitHub_Permissions="checks=read")}
     summary = harness.scan("github:acme/app", *NOW)["summary"]
     note, = summary["notes"]
     assert summary["jobs"] == 30 and "needs the permission checks=read" in note["reason"]

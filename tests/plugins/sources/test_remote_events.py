@@ -29,7 +29,8 @@ def test_a_git_repository_gives_only_what_is_new(tmp_path, stored):
             (repo / name).parent.mkdir(parents=True, exist_ok=True)
             (repo / name).write_text(text)
         for command in (["init", "-q"], ["add", "."], ["commit", "-qm", "Add events"]):
-            subprocess.run(["git", "-c", "user.name=CI", "-c", "user.email=ci@example.com", *command], cwd=repo, check=True)
+            subprocess.run(["git", "-c", "user.name=CI", "-c", "user.email=ci@example.com", *command],
+                           cwd=repo, check=True)
 
     commit({"2026/01/a b.json": event(1), "2026/01/cut.json": event(2)[:-9], "README.md": "Events", "x.json": "{}"})
     assert runs(stored("events_repo", NOW, 3, git=repo.as_uri())) == [1]
@@ -72,5 +73,5 @@ def test_a_dataset_gives_only_what_is_new(hub, stored):
 
 def test_a_private_dataset_asks_for_a_token(hub, configured, monkeypatch):
     monkeypatch.delenv("HF_TOKEN", raising=False)
-    done = harness.run("ingest", *configured("events_repo", dataset="acme/events", hub_url=hub.url), status=2)
+    done = harness.run("scan", *configured("events_repo", dataset="acme/events", hub_url=hub.url), status=3)
     assert "give a token" in done.stderr
