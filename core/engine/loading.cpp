@@ -212,7 +212,8 @@ class Loader {
                                     const Problem remark{name, line, redact(text), input ? "" : source.entry().name};
                                     (lost ? problems : notes).add(remark);
                                     if (lost && line == 0) note_failure(remark);
-                                  }};
+                                  },
+                              .progress = request_.progress};
     try {
       source.read(input, output);
       intake_.remember(scope, source.state());

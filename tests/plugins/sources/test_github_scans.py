@@ -1,8 +1,10 @@
 """Scans of GitHub over time: what is new, the quota, the limits and the faults."""
 
 import json
+import os
 import subprocess
 import sys
+import time
 
 import harness
 import pytest
@@ -54,7 +56,8 @@ def test_it_notices_an_old_run_being_re_run_and_a_run_that_was_in_progress(scan,
     assert [record[2:] for record in scan()] == [(1, "fail"), (1, "running"), (1, "running")]
     history.records[1] |= {"outcome": "pass", "finished_at": stamp(history.minute + 20)}
     old.job(attempt=2, after=20 * DAY)
-    assert sorted(record[1:] for record in scan()) == [(1, 1, "fail"), (1, 2, "pass"), (2, 1, "pass"), (2, 1, "running")]
+    assert sorted(record[1:] for record in scan()) == [
+        (1, 1, "fail"), (1, 2, "pass"), (2, 1, "pass"), (2, 1, "running")]
 
 
 def test_a_scan_cut_short_shares_the_quota_keeps_the_newest_and_resumes(scan, github, history, stored):
@@ -75,6 +78,18 @@ def test_a_secondary_limit_is_waited_out(scan, github, history):
     history.push().job()
     github.secondary_limits = 1
     assert len(scan()) == 1
+
+
+def test_a_terminal_shows_progress_and_the_quota_left(github, history):
+    github.load(history.calm(1).records)
+    github.replace = {"jobs": lambda _: time.sleep(1.5) or {"total_count": 0, "jobs": []}}
+    screen, terminal = os.openpty()
+    subprocess.run([harness.PROGRAM, "export", "github:acme/app", "--now", stamp(history.minute + 60)],
+                   stdout=subprocess.DEVNULL, stderr=terminal, timeout=60, check=True)
+    shown = os.read(screen, 1 << 16).decode()
+    os.close(screen)
+    os.close(terminal)
+    assert "acme/app: 0 runs; 999,99" in shown
 
 
 def test_an_address_looks_back_a_week_and_caches_finished_runs(github, history):
