@@ -2,13 +2,24 @@
 #include <flakecast/text.hpp>
 
 #include "cli/invocation.hpp"
+#include "cli/run_identity.hpp"
 #include "engine/monitor.hpp"
 
 namespace flakecast {
 namespace {
 
-ExitStatus run_ingest(Invocation& call) {
-  const Ingested counts = Monitor(call.engine()).ingest();
+ExitStatus run_ingest(Invocation& call, const RunIdentity& given) {
+  TableBuilder identity;
+  Record job = identify_run(given, identity);
+  if (job.run_id) {
+    // Of two copies the later wins, but of two with one time the red: so all reports of a job get the time of its
+    // first.
+    const Time stored = call.engine().store(Access::write).finish_of(identity.table(), job);
+    job.finished_at = stored ? stored : call.engine().now();
+  }
+  identity.add(job);
+  const Table table = identity.table();
+  const Ingested counts = Monitor(call.engine()).ingest(&table.raw());
   if (call.format() == Format::json) {
     call.out() << fmt::format(R"({{"read":{},"written":{}}})", counts.read, counts.written) << '\n';
   } else {
@@ -21,7 +32,17 @@ ExitStatus run_ingest(Invocation& call) {
 }  // namespace
 
 void add_ingest_command(CLI::App& program, CommandLine& line) {
-  CLI::App& command = line.add(program, "ingest", "Add records to the store, and do no more", run_ingest);
+  const auto given = std::make_shared<RunIdentity>();
+  CLI::App& command = line.add(program, "ingest", "Add records to the store, and do no more",
+                               [given](Invocation& call) { return run_ingest(call, *given); });
+  CLI::App& run = *command.add_option_group("The job that test reports are from", "By default, as the CI system says");
+  run.add_option("--repo", given->repo, "The repository, as owner/name");
+  run.add_option("--run-id", given->run_id, "The run; with none, each report is a run of its own");
+  run.add_option("--attempt", given->attempt, "The run's attempt, from 1")->check(CLI::Range(1, 1'000'000));
+  run.add_option("--job", given->job, "The job's name, with its matrix values");
+  run.add_option("--commit", given->commit, "The commit that was tested");
+  run.add_option("--branch", given->branch, "Its branch");
+  run.add_option("--event", given->event, "What started the run, such as push or pull_request");
   command.parse_complete_callback([&line] { line.arguments.needs_store = true; });
   command.add_option("INPUT", line.arguments.inputs, "A file, a folder, or - for standard input")
       ->type_name("")

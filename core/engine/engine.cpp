@@ -45,9 +45,11 @@ Store& Engine::existing_store(Access access) {
   return store(access);
 }
 
-std::vector<SourceReport> Engine::read(Intake& intake) {
-  const LoadRequest request{
-      settings_.inputs, settings_.config.sources, {now(), settings_.since, 0, settings_.stop}, settings_.progress};
+std::vector<SourceReport> Engine::read(Intake& intake, const fc_table* identity) {
+  const LoadRequest request{settings_.inputs,
+                            settings_.config.sources,
+                            {now(), settings_.since, 0, settings_.stop, identity},
+                            settings_.progress};
   std::vector<SourceReport> reports = load_records(plugins_, request, intake, diagnostics_);
   if (diagnostics_.inputs_read == 0 && !(has_store() && settings_.inputs.empty()))
     throw Error("there is no readable input");

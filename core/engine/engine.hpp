@@ -45,7 +45,7 @@ class Engine {
 
   /// Reads the inputs, or else the configured sources. Throws Error if nothing at all could be read, unless that
   /// befell the sources of a store, whose failing is followed as an incident.
-  std::vector<SourceReport> read(Intake& intake);
+  std::vector<SourceReport> read(Intake& intake, const fc_table* identity = nullptr);
   /// The records together with the store's, as far as they are in the window.
   TableBuilder with_window(Collector& records);
 

@@ -17,9 +17,9 @@ Time Monitor::retained_since() const {
 
 StoreIntake Monitor::store_intake() { return {engine_.store(Access::write), {.since = retained_since()}}; }
 
-Ingested Monitor::ingest() {
+Ingested Monitor::ingest(const fc_table* identity) {
   StoreIntake intake = store_intake();
-  engine_.read(intake);
+  engine_.read(intake, identity);
   return intake.finish();
 }
 

@@ -21,7 +21,8 @@ class Monitor {
   explicit Monitor(Engine& engine) : engine_(engine), config_(engine.settings().config) {}
 
   /// Adds the inputs to the store.
-  Ingested ingest();
+  /// `identity` has one record: the job that inputs which name none, such as test reports, are from.
+  Ingested ingest(const fc_table* identity);
 
   /// Ingests, analyses the window, moves the incidents on, and sends what is due. Waits for any other scan to end.
   Round scan();

@@ -128,6 +128,19 @@ void Store::load_records(Window window, Collector& into) {
   into.add(decoder.table());
 }
 
+Time Store::finish_of(const Table& names, const Record& record) {
+  const auto text = [&](Name name) { return std::string(names.text(name)); };
+  const RecordKey wanted{text(record.repo), text(record.run_id), record.attempt, text(record.job), text(record.job_id)};
+  RecordDecoder copies(*connection_);
+  for (const auto& [key, row] : stored_namesakes(*connection_, {{wanted, {}}})) {
+    if (key.job_id == wanted.job_id || key.job_id.empty() || wanted.job_id.empty()) copies.add(key, row);
+  }
+  const Table table = copies.table();
+  Time finish = 0;
+  for (const Record& copy : table.records()) finish = std::max(finish, copy.finished_at);
+  return finish;
+}
+
 int64_t Store::count_records_before(Time time) {
   int64_t count = 0;
   connection_->query("SELECT count(*) FROM records WHERE happened_at > 0 AND happened_at < $1", {time},

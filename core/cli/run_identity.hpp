@@ -1,0 +1,19 @@
+// Which job of which run the reports given to `ingest` belong to.
+#pragma once
+
+#include <flakecast/table_builder.hpp>
+#include <string>
+
+namespace flakecast {
+
+/// Empty or 0 where it is not known.
+struct RunIdentity {
+  std::string repo{}, workflow{}, run_id{}, job{}, job_id{};
+  std::string event{}, branch{}, base_branch{}, commit{}, url{};
+  int64_t attempt = 0, pr = 0, run_number = 0;
+};
+
+/// One record: what `given` says, and for the rest what the environment of a known CI system does.
+Record identify_run(const RunIdentity& given, TableBuilder& into);
+
+}  // namespace flakecast
