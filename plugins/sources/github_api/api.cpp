@@ -52,6 +52,12 @@ std::optional<Time> Api::limit_wait(const HttpResponse& response, int times_limi
   return secondary ? std::optional(kMinute << times_limited) : std::nullopt;
 }
 
+void Api::pause_for(Time wait) {
+  paused_until_ = std::max<Time>(paused_until_, std::time(nullptr) + wait);
+  if (wait >= 10 && wait <= longest_wait_)
+    host_.info(fmt::format("waiting {} for GitHub's rate limit", format_duration(wait)));
+}
+
 void Api::wait_for_turn() const {
   for (;; std::this_thread::sleep_for(std::chrono::milliseconds(100))) {
     if (host_.cancelled()) throw Halt("the scan was stopped");
@@ -92,9 +98,7 @@ HttpResponse Api::send(const std::string& path, const std::string& etag, size_t 
       if (response.ok() || response.status == 304) return response;
       if (const std::optional<Time> wait = limit_wait(response, times_limited)) {
         if (++times_limited > kMostTries) throw Halt("GitHub's rate limit keeps refusing requests");
-        paused_until_ = std::max<Time>(paused_until_, std::time(nullptr) + *wait);
-        if (*wait >= 10 && *wait <= longest_wait_)
-          host_.info(fmt::format("waiting {} for GitHub's rate limit", format_duration(*wait)));
+        pause_for(*wait);
         continue;
       }
       if (response.status == 401 && (tries >= kMostTries || !token_.renew(token)))

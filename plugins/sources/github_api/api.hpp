@@ -57,6 +57,8 @@ class Api {
   HttpResponse send_once(const HttpRequest& request);
   /// How long a rate limit asks to wait; nothing if the response is no such refusal.
   static std::optional<Time> limit_wait(const HttpResponse& response, int times_limited);
+  /// Holds back the requests of every thread.
+  void pause_for(Time wait);
   void wait_for_turn() const;
   std::string path_of_next(const HttpResponse& response) const;
 

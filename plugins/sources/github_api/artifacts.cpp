@@ -55,7 +55,7 @@ class ZipReader {
   }
 
  private:
-  size_t check(la_ssize_t status) {
+  static size_t check(la_ssize_t status) {
     if (status == ARCHIVE_WARN) return 0;
     if (status < 0) throw Error("its zip is damaged");
     return status;

@@ -78,7 +78,10 @@ void Crawl::list_span() {
   spans_.pop_back();
   cursor_ = Json::parse(cache_ ? "" : host_.load(cursor_key()), nullptr, false);
   if (!cursor_.is_object()) cursor_ = Json::object();
-  if (cursor_.contains("split")) return split_span();
+  if (cursor_.contains("split")) {
+    split_span();
+    return;
+  }
   if (is_unchanged()) {
     reached_ = span_.first;
     return;
@@ -86,8 +89,8 @@ void Crawl::list_span() {
 
   cursor_.erase("pages");
   pages_ = Json::array();
-  std::map<std::pair<Time, int64_t>, Json, std::greater<>>
-      runs;  // pages may overlap, as new runs push the others along
+  // Pages may overlap, as new runs push the others along.
+  std::map<std::pair<Time, int64_t>, Json, std::greater<>> runs;
   const std::string created =
       fmt::format("{}..{}", format_time(span_.first), format_time(span_.first + span_.length - 1));
   for (std::string path = fmt::format("/repos/{}/actions/runs?per_page=100&created={}", repo_, url_encode(created));
@@ -96,7 +99,8 @@ void Crawl::list_span() {
     if (number_at(page.body, "total_count") >= kListCap && span_.length > 1) {
       cursor_["split"] = true;
       save(TableBuilder());
-      return split_span();
+      split_span();
+      return;
     }
     if (pages_.size() > kListCap) throw Refusal(0, "its list of runs does not end");
     for (const Json& run : at(page.body, "workflow_runs"))
@@ -117,7 +121,8 @@ void Crawl::emit_batch() {
     api_.in_parallel(jobs.size(), [&](size_t index) {
       const Json& run = pending_[index];
       const bool cacheable = cache_ && is_finished(run);
-      if (cacheable && (jobs[index] = cache_->find(text_at(run, "id"), version_of(run)))) return;
+      if (cacheable) jobs[index] = cache_->find(text_at(run, "id"), version_of(run));
+      if (jobs[index]) return;
       try {
         jobs[index] = fetcher_.jobs_of(repo_, run);
       } catch (const Refusal& refusal) {

@@ -16,9 +16,8 @@ bool is_red_job(const Json& job) { return outcome_of(job) == outcome::fail || ou
 
 /// A partial re-run lists the untouched jobs again, with new ids and their old times.
 Json without_copies(Json listed) {
-  std::stable_sort(listed.begin(), listed.end(), [](const Json& a, const Json& b) {
-    return number_at(a, "run_attempt") < number_at(b, "run_attempt");
-  });
+  std::ranges::stable_sort(listed.get_ref<Json::array_t&>(), {},
+                           [](const Json& job) { return number_at(job, "run_attempt"); });
   std::map<std::array<std::string, 3>, int64_t> first_attempts;
   Json jobs = Json::array();
   for (Json& job : listed) {

@@ -1,6 +1,7 @@
 """What is read from GitHub, against the stand-in."""
 
 import json
+import re
 import sys
 
 import harness
@@ -12,6 +13,7 @@ from histories import TESTS, results, stamp
 
 NOW = ("--now", stamp(24 * 60))
 RECORDED = harness.SHARED / "data/github"
+RUNNERS = re.findall(r"- id: (.+)", (harness.ROOT / "rules/logs.yaml").read_text())  # each must have a case below
 LOST = "The self-hosted runner lost communication with the server."
 
 
@@ -67,7 +69,7 @@ def test_jobs_with_no_runner_have_no_start(fetch, history):
      "[ERROR] shop.CartTest.adds -- Time elapsed: 0.01 s <<< FAILURE!\n"
      "[ERROR] sends(shop.MailTest)  Time elapsed: 0.2 s  <<< ERROR!",
      {"shop.CartTest.adds": None, "shop.MailTest.sends": None}),
-], ids=["pytest", "GoogleTest", "CTest", "go test", "Jest", "cargo", "Maven"])
+], ids=RUNNERS)
 def test_failing_tests_are_read_from_the_log(fetch, history, log, tests):
     history.push().job(outcome="fail", step="Test", log=f"{log}\nError: {LOST}\n##[error]Exit.")
     record, = fetch()

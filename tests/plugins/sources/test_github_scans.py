@@ -60,17 +60,19 @@ def test_it_notices_an_old_run_being_re_run_and_a_run_that_was_in_progress(scan,
         (1, 1, "fail"), (1, 2, "pass"), (2, 1, "pass"), (2, 1, "running")]
 
 
-def test_a_scan_cut_short_shares_the_quota_keeps_the_newest_and_resumes(scan, github, history, stored):
+@pytest.mark.parametrize("parallel", [1, 4])
+def test_a_scan_cut_short_shares_the_quota_keeps_the_newest_and_resumes(scan, github, history, stored, parallel):
     repos = ["acme/app", "acme/lib"]
     for number in range(200):
         history.push(repo=repos[number % 2], gap=5).job()
     github.quota = 90
-    first = scan(3, repos)
+    first = scan(3, repos, parallel=parallel)
     assert [sum(record[0] == repo for record in first) >= 40 for repo in repos] == [True, True]
-    assert min(record[1] for record in first) > 100
+    overtaken = parallel - 1  # requests still on their way when an older run's takes the last of the quota
+    assert min(record[1] for record in first) > 100 - len(repos) * overtaken
     assert "rate limit is used up until" in stored.output.stdout and "read back to" in stored.output.stdout
     github.quota = 1000
-    assert len(scan(0, repos)) == 200
+    assert len(scan(0, repos, parallel=parallel)) == 200
     assert github.spent["jobs"] == 200 - len(first)
 
 
