@@ -70,9 +70,10 @@ CodeOwners CodeOwners::load(const std::filesystem::path& file) {
 }
 
 std::span<const std::string> CodeOwners::owners_of(std::string_view path) const {
-  const auto last =
-      std::find_if(lines_.rbegin(), lines_.rend(), [&](const auto& line) { return line.first.fits(path); });
-  return last == lines_.rend() ? std::span<const std::string>() : last->second;
+  for (size_t line = lines_.size(); line-- > 0;) {
+    if (lines_[line].first.fits(path)) return lines_[line].second;
+  }
+  return {};
 }
 
 }  // namespace flakecast
