@@ -8,6 +8,7 @@ schedule: every 15m       # for `flakecast serve`; or five cron fields, in UTC
 
 # What each scan reads. `flakecast plugins list` shows every type and its options.
 sources:
+  # - {type: github_api, repos: [example/shop], token: "${GITHUB_TOKEN}"}
   # - {type: records, path: history/}
 
 # Where alerts can go.

@@ -31,7 +31,9 @@ def test_the_workflow_sets_every_variable_that_its_config_reads(tmp_path):
     workflow = (tmp_path / ".github/workflows/flakecast.yml").read_text()
     read = set(re.findall(r"\$\{(\w+)\}", (tmp_path / ".github/flakecast.yaml").read_text()))
     assert read - set(re.findall(r"^ +([A-Z_]+):", workflow, re.M)) == {"GITHUB_REPOSITORY", "GITHUB_API_URL"}
-    run("plugins", "list", "--config", ".github/flakecast.yaml", cwd=tmp_path, env={"FLAKECAST_STORE": "s.db"})
+    env = {"FLAKECAST_STORE": "s.db", "GITHUB_REPOSITORY": "example/shop", "GITHUB_TOKEN": "plain-words",
+           "GITHUB_API_URL": "http://127.0.0.1/api", "SLACK_WEBHOOK_URL": "http://127.0.0.1/hook"}
+    assert "1 source and 1 sink" in run("check", "--config", ".github/flakecast.yaml", cwd=tmp_path, env=env).stdout
 
 
 @pytest.mark.parametrize("line, message", [

@@ -41,7 +41,8 @@ TEST(Schedule, NamesTheMistake) {
                                                                         {"9-5 * * * *", "runs backwards"},
                                                                         {"0 0 30 2 *", "never comes"},
                                                                         {"every 0s", "a duration"}}) {
-    EXPECT_THAT(error_from([written = text] { return Schedule(written); }), testing::HasSubstr(message));
+    EXPECT_THAT(error_from([written = std::string_view(text)] { return Schedule(written); }),
+                testing::HasSubstr(message));
   }
 }
 
