@@ -28,6 +28,16 @@ Cost cost_of(const std::vector<RecordId>& records, const History& history) {
   return cost;
 }
 
+/// Where findings are of several repositories, each title says of which.
+void name_repositories(std::vector<ReportedFinding>& findings) {
+  const auto repos_of = [](const ReportedFinding& finding) { return std::get<1>(finding.subject.at("repos")); };
+  std::set<std::string> all;
+  for (const ReportedFinding& finding : findings) std::ranges::move(repos_of(finding), std::inserter(all, all.end()));
+  for (ReportedFinding& finding : findings) {
+    if (all.size() > 1 && !repos_of(finding).empty()) finding.title += fmt::format(" ({})", listed(repos_of(finding), 2));
+  }
+}
+
 }  // namespace
 
 ReportedFinding complete_finding(Finding finding, std::string detector, const History& history) {
@@ -55,7 +65,8 @@ ReportedFinding complete_finding(Finding finding, std::string detector, const Hi
 }
 
 void rank_findings(std::vector<ReportedFinding>& findings) {
-  // A cause that came back has the same key as before. The oldest keeps the plain id, so that it never changes.
+  name_repositories(findings);
+ // A cause that came back has the same key as before. The oldest keeps the plain id, so that it never changes.
   std::ranges::stable_sort(findings, {}, [](const ReportedFinding& f) { return f.records.front(); });
   std::set<std::string> taken;
   for (ReportedFinding& finding : findings) {

@@ -23,7 +23,8 @@ struct ReportedFinding : Finding {
 /// Throws Error if the finding names no record, or one that does not exist.
 ReportedFinding complete_finding(Finding finding, std::string detector, const History& history);
 
-/// Open before resolved, then gravest, then costliest. Findings that share an id get ids of their own.
+/// Open before resolved, then gravest, then costliest. Findings that share an id get ids of their own,
+/// and titles name their repositories if there are several.
 void rank_findings(std::vector<ReportedFinding>& findings);
 
 }  // namespace flakecast

@@ -58,3 +58,11 @@ def test_a_topic_branch_with_a_release_like_name_is_no_trunk(history):
     for _ in range(4):
         history.push("support-unicode").tests([TESTS[0]])
     assert history.findings() == []
+
+
+def test_like_findings_of_two_repositories_say_which_is_which(history):
+    for index in range(24):
+        for repo in ("acme/one", "acme/two"):
+            history.push(repo=repo).job(outcome="pass" if index < 20 else "fail")
+    assert sorted(finding["title"] for finding in history.findings()) == [
+        "Breakage on main: test (acme/one)", "Breakage on main: test (acme/two)"]
