@@ -34,7 +34,8 @@ void name_repositories(std::vector<ReportedFinding>& findings) {
   std::set<std::string> all;
   for (const ReportedFinding& finding : findings) std::ranges::move(repos_of(finding), std::inserter(all, all.end()));
   for (ReportedFinding& finding : findings) {
-    if (all.size() > 1 && !repos_of(finding).empty()) finding.title += fmt::format(" ({})", listed(repos_of(finding), 2));
+    if (all.size() > 1 && !repos_of(finding).empty())
+      finding.title += fmt::format(" ({})", listed(repos_of(finding), 2));
   }
 }
 
@@ -66,7 +67,7 @@ ReportedFinding complete_finding(Finding finding, std::string detector, const Hi
 
 void rank_findings(std::vector<ReportedFinding>& findings) {
   name_repositories(findings);
- // A cause that came back has the same key as before. The oldest keeps the plain id, so that it never changes.
+  // A cause that came back has the same key as before. The oldest keeps the plain id, so that it never changes.
   std::ranges::stable_sort(findings, {}, [](const ReportedFinding& f) { return f.records.front(); });
   std::set<std::string> taken;
   for (ReportedFinding& finding : findings) {

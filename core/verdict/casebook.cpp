@@ -101,10 +101,10 @@ void Casebook::open_case(RecordId id, const Clues& clues, Signatures& signatures
   } else {
     red.signature = commonest_signature(red.symptoms);
     red.ending = kInTests;
-    const auto recent = decided_before(id, kFurthestPass);
-    const auto green = std::find_if(recent.rbegin(), recent.rend(),
-                                    [&](RecordId other) { return history_.record(other).outcome == outcome::pass; });
-    red.lists_only_failures = green != recent.rend() && !history_.record(*green).roster;
+    const auto recent = std::views::reverse(decided_before(id, kFurthestPass));
+    const auto green =
+        std::ranges::find_if(recent, [&](RecordId other) { return history_.record(other).outcome == outcome::pass; });
+    red.lists_only_failures = green != recent.end() && !history_.record(*green).roster;
     note_unusual_step(red);
   }
   std::unordered_set<uint32_t> relapses;
@@ -205,6 +205,7 @@ void Casebook::index_suites() {
     std::ranges::sort(subject.homes, {}, [](const Subject::Home& home) { return std::pair(home.series, home.since); });
     subject.homes.erase(std::ranges::unique(subject.homes, {}, &Subject::Home::series).begin(), subject.homes.end());
     std::vector<uint32_t> series;
+    series.reserve(subject.homes.size());
     for (const Subject::Home& home : subject.homes) series.push_back(home.series);
     const auto [entry, added] = numbers.try_emplace(series, suites_.size());
     subject.suite = entry->second;

@@ -1,9 +1,10 @@
 #include "verdict/chance_story.hpp"
 
 #include <algorithm>
-#include <utility>
+#include <tuple>
 
 #include "verdict/priors.hpp"
+#include "verdict/streaks.hpp"
 
 namespace flakecast {
 namespace {
@@ -38,69 +39,6 @@ double flake_weight(const Inquiry& inquiry, const Subject::Failure& failure) {
   return failure.symptom->weights.chance * (borne_out ? 1 : 0.3);
 }
 
-/// For a run in which the test, or the job itself, is not among the failures: whether it ran at all.
-bool did_not_fail(const Inquiry& inquiry, RecordId id, TestId test) {
-  const Record& record = inquiry.history().record(id);
-  const Case* red = inquiry.casebook.case_of(id);
-  if (red && red->lists_only_failures) return true;
-  return test == kNone || !record.roster ? !red : inquiry.history().outcome_of(record, test) == outcome::pass;
-}
-
-/// The runs of the red's series on the trunk, just before and after it.
-struct Neighbourhood {
-  Tally tally;  ///< outside the red's own streak, with every failure as a flake
-  size_t streaks = 0;
-  /// The revisions of the unbroken streak of failures that the red is in.
-  uint32_t streak_first = kNone;
-  uint32_t streak_last = 0;
-};
-
-Neighbourhood look_around(const Inquiry& inquiry, TestId test, std::span<const Subject::Failure> failures) {
-  constexpr size_t kRunsEachSide = 12;
-  const Place where = inquiry.revision().place;
-  if (failures.size() < 2 || where == place::change || where == place::queue) return {};
-  const uint32_t series = inquiry.links().series;
-  const auto runs =
-      where == place::trunk ? inquiry.casebook.decided_on_trunk(series) : inquiry.casebook.decided(series);
-  const size_t own = std::ranges::lower_bound(runs, inquiry.red.record) - runs.begin();
-  const size_t end = std::min(runs.size(), own + kRunsEachSide + 1);
-  Neighbourhood around;
-  bool failing = false;
-  bool starts_failing = false;
-  size_t own_streak = 0;
-  size_t length = 0;
-  for (size_t at = own - std::min(own, kRunsEachSide); at < end && inquiry.horizon.shows(runs[at]); ++at) {
-    const auto found = std::ranges::lower_bound(failures, runs[at], {}, &Subject::Failure::record);
-    const bool failed = found != failures.end() && found->record == runs[at] && found->symptom;
-    if (failed ? at != own && machine_weight(found->symptom->weights) > 0.5 : !did_not_fail(inquiry, runs[at], test))
-      continue;
-    const uint32_t revision = inquiry.history().links(runs[at]).revision;
-    if (failed && !failing && at <= own) around.streak_first = revision;
-    starts_failing |= failed && around.tally.runs == 0;
-    around.streaks += failed && !failing;
-    if (at == own) own_streak = around.streaks;
-    if (failed && around.streaks == own_streak) around.streak_last = revision;
-    const bool failing_before = std::exchange(failing, failed);
-    if (failed && at <= own) length = failing_before ? length + 1 : 1;
-    if (failed && at > own && around.streaks == own_streak) ++length;
-    around.tally.flakes += failed;
-    around.tally.runs += 1;
-  }
-  // A streak that fills its side of the window may go on for any length.
-  if (length > kRunsEachSide / 2 && own_streak == 1 && starts_failing) around.streak_first = 0;
-  if (length > kRunsEachSide / 2 && own_streak == around.streaks && failing) around.streak_last = kNone - 1;
-  around.tally.flakes -= length;
-  around.tally.runs -= length;
-  return around;
-}
-
-/// What keeps failing and passing on the trunk is flaky, though each streak alone looks like a breakage and so would
-/// never be learnt as a flake. Runs that name neither event nor commit may well be repeats on the same code.
-bool is_on_and_off(const Neighbourhood& around, const Record& red) {
-  const size_t least = red.commit || red.event ? 3 : 2;
-  return around.streaks >= least;
-}
-
 /// The records that finished within the span of a flake rate from this red.
 std::pair<RecordId, RecordId> records_near(const Inquiry& inquiry) {
   const Array<Record> records = inquiry.history().records().slice({0, inquiry.horizon.end});
@@ -109,82 +47,95 @@ std::pair<RecordId, RecordId> records_near(const Inquiry& inquiry) {
           std::ranges::upper_bound(records, time + prior::kFlakeRateSpan, {}, time_of) - records.begin()};
 }
 
-}  // namespace
+/// A subject's flakes and runs around the red, in the ways that its rate is taken.
+class FlakeCounts {
+ public:
+  FlakeCounts(const Inquiry& inquiry, const Symptom& symptom) : inquiry_(inquiry), signature_(symptom.signature) {
+    const Subject& subject = inquiry.casebook.subject(symptom);
+    const auto failures = failures_around(inquiry, subject, kFailuresEachSide);
+    const size_t before =
+        std::ranges::lower_bound(failures, inquiry.red.record, {}, &Subject::Failure::record) - failures.begin();
+    first_ = before == kFailuresEachSide ? failures.front().record : 0;
+    end_ = failures.size() - before > kFailuresEachSide ? failures.back().record + 1 : inquiry.horizon.end;
+    std::tie(near_first_, near_end_) = records_near(inquiry);
+    streaks = find_streaks(inquiry, symptom.test, failures);
 
-ChanceStory weigh_chance(const Inquiry& inquiry, const Symptom& symptom, double breadth, Facts& facts) {
-  const Subject& subject = inquiry.casebook.subject(symptom);
-  const auto failures = failures_around(inquiry, subject, kFailuresEachSide);
-  const size_t before =
-      std::ranges::lower_bound(failures, inquiry.red.record, {}, &Subject::Failure::record) - failures.begin();
-  const RecordId first = before == kFailuresEachSide ? failures.front().record : 0;
-  const RecordId end = failures.size() - before > kFailuresEachSide ? failures.back().record + 1 : inquiry.horizon.end;
-  const auto [near_first, near_end] = records_near(inquiry);
-
-  Tally all;
-  Tally here;
-  Tally lately;
-  Tally trunk;
-  for (const Subject::Home& home : subject.homes) {
-    if (!inquiry.horizon.shows(home.since)) continue;
-    const uint32_t runs = count_between(inquiry.casebook.decided(home.series), first, end);
-    all.runs += runs;
-    trunk.runs += count_between(inquiry.casebook.decided_on_trunk(home.series), first, end);
-    here.runs += home.series == inquiry.links().series ? runs : 0;
-    lately.runs +=
-        count_between(inquiry.casebook.decided(home.series), std::max(first, near_first), std::min(end, near_end));
-  }
-  const Neighbourhood around = look_around(inquiry, symptom.test, failures);
-  Tally texts;  // flakes with this signature, among those that have one
-  std::vector<uint32_t> signatures;
-  const auto count = [&](const Subject::Failure& failure) {
-    double weight = failure.record < first ? 0 : flake_weight(inquiry, failure);
-    // The failures of one unbroken streak must not vouch for each other.
-    const uint32_t revision = weight > 0 && failure.symptom ? inquiry.history().links(failure.record).revision : kNone;
-    if (revision >= around.streak_first && revision <= around.streak_last && !failure.symptom->facts.retries_passed)
-      weight = 0;
-    if (weight == 0) return;
-    all.flakes += weight;
-    trunk.flakes += inquiry.history().revision_of(failure.record).place == place::trunk ? weight : 0;
-    here.flakes += inquiry.history().links(failure.record).series == inquiry.links().series ? weight : 0;
-    lately.flakes += failure.record >= near_first && failure.record < near_end ? weight : 0;
-    texts.runs += failure.signature ? weight : 0;
-    texts.flakes += failure.signature == symptom.signature ? weight : 0;
-    if (weight > 0.5 && std::ranges::find(signatures, failure.signature) == signatures.end())
-      signatures.push_back(failure.signature);
-  };
-  std::ranges::for_each(failures, count);
-  for (const Subject::Former& former : subject.formers) {
-    if (!inquiry.horizon.shows(former.since)) continue;
-    for (const Subject::Failure& failure :
-         failures_around(inquiry, inquiry.casebook.subject(former), kFailuresEachSide)) {
-      if (inquiry.history().links(failure.record).series == former.series) count(failure);
+    for (const Subject::Home& home : subject.homes) {
+      if (inquiry.horizon.shows(home.since)) count_runs(home.series);
+    }
+    for (const Subject::Failure& failure : failures) count_flake(failure);
+    for (const Subject::Former& former : subject.formers) {
+      if (!inquiry.horizon.shows(former.since)) continue;
+      for (const Subject::Failure& failure :
+           failures_around(inquiry, inquiry.casebook.subject(former), kFailuresEachSide)) {
+        if (inquiry.history().links(failure.record).series == former.series) count_flake(failure);
+      }
     }
   }
 
-  const prior::Rate start = symptom.test == kNone ? prior::kJobFlakes : prior::kSomeTestFlakes;
-  const double unproven = start.after(0, all.runs) / breadth;
-  // The prior for tests is about a whole job, and must not hold down the rate of a test that has shown its own.
-  const double overall = all.flakes / (all.runs + prior::kJobFlakes.worth / 4);
-  // On the trunk no author's mistake hides a flake, so the rate there is a floor.
-  const double floor = std::max(0.0, trunk.flakes - 2) / (trunk.runs + prior::kJobFlakes.worth / 4);
-  double rate = std::min(0.9, unproven + std::max(overall, floor) * here.ratio_to(overall) * lately.ratio_to(overall));
-  if (is_on_and_off(around, inquiry.record()) && around.tally.flakes > rate * (around.tally.runs + 1)) {
-    rate = around.tally.flakes / (around.tally.runs + 1);
-    all = around.tally;
+  Tally all, here, lately, trunk;
+  Tally texts;                       ///< its flakes with the red's signature, among those that have one
+  std::vector<uint32_t> signatures;  ///< that it has flaked with
+  Streaks streaks;
+
+ private:
+  void count_runs(uint32_t series) {
+    const std::span<const RecordId> decided = inquiry_.casebook.decided(series);
+    const uint32_t runs = count_between(decided, first_, end_);
+    all.runs += runs;
+    if (series == inquiry_.links().series) here.runs += runs;
+    lately.runs += count_between(decided, std::max(first_, near_first_), std::min(end_, near_end_));
+    trunk.runs += count_between(inquiry_.casebook.decided_on_trunk(series), first_, end_);
   }
-  facts.on_and_off = is_on_and_off(around, inquiry.record());
+
+  void count_flake(const Subject::Failure& failure) {
+    const double weight = failure.record < first_ ? 0 : flake_weight(inquiry_, failure);
+    if (weight == 0) return;
+    const Links& links = inquiry_.history().links(failure.record);
+    // The failures of one unbroken streak must not vouch for each other.
+    if (failure.symptom && streaks.holds(links.revision) && !failure.symptom->facts.retries_passed) return;
+    all.flakes += weight;
+    if (links.series == inquiry_.links().series) here.flakes += weight;
+    if (failure.record >= near_first_ && failure.record < near_end_) lately.flakes += weight;
+    if (inquiry_.history().revision_of(failure.record).place == place::trunk) trunk.flakes += weight;
+    if (failure.signature) texts.runs += weight;
+    if (failure.signature == signature_) texts.flakes += weight;
+    if (weight > 0.5 && std::ranges::find(signatures, failure.signature) == signatures.end())
+      signatures.push_back(failure.signature);
+  }
+
+  const Inquiry& inquiry_;
+  uint32_t signature_;
+  RecordId first_ = 0, end_ = 0, near_first_ = 0, near_end_ = 0;
+};
+
+}  // namespace
+
+ChanceStory weigh_chance(const Inquiry& inquiry, const Symptom& symptom, double breadth, Facts& facts) {
+  const FlakeCounts counts(inquiry, symptom);
+  const prior::Rate start = symptom.test == kNone ? prior::kJobFlakes : prior::kSomeTestFlakes;
+  const double unproven = start.after(0, counts.all.runs) / breadth;
+  // The prior for tests is about a whole job, and must not hold down the rate of a test that has shown its own.
+  constexpr double kDoubt = 10;
+  const double overall = counts.all.flakes / (counts.all.runs + kDoubt);
+  // On the trunk no author's mistake hides a flake, so the rate there is a floor.
+  const double floor = std::max(0.0, counts.trunk.flakes - 2) / (counts.trunk.runs + kDoubt);
+  const double learnt =
+      unproven + std::max(overall, floor) * counts.here.ratio_to(overall) * counts.lately.ratio_to(overall);
+  const double flipping = counts.streaks.on_and_off ? counts.streaks.failures / (counts.streaks.runs + 1) : 0;
 
   // The more ways it has flaked in, the less a new one surprises.
-  const double novelty = 0.5 * std::max<size_t>(signatures.size(), 1);
+  const double ways = std::max<size_t>(counts.signatures.size(), 1);
   const double frequency = inquiry.experience.frequency(inquiry.red.record, symptom.signature);
   const double lift = inquiry.experience.lift(inquiry.red.record, symptom.signature)[kChance];
-  const double fit = symptom.signature ? (texts.flakes / frequency + novelty * lift) / (texts.runs + novelty) : 1;
+  const double fit =
+      symptom.signature ? (counts.texts.flakes / frequency + lift * ways / 2) / (counts.texts.runs + ways / 2) : 1;
 
-  facts.runs = all.runs;
-  facts.flakes = all.flakes;
-  facts.new_signature =
-      symptom.signature && texts.runs >= 2.5 * std::max<size_t>(signatures.size(), 1) && texts.flakes < 0.3;
-  return {rate, unproven, fit};
+  facts.runs = flipping > learnt ? counts.streaks.runs : counts.all.runs;
+  facts.flakes = flipping > learnt ? counts.streaks.failures : counts.all.flakes;
+  facts.on_and_off = counts.streaks.on_and_off;
+  facts.new_signature = symptom.signature && counts.texts.runs >= 2.5 * ways && counts.texts.flakes < 0.3;
+  return {std::min(0.9, std::max(learnt, flipping)), unproven, fit};
 }
 
 double chance_of_company(const Inquiry& inquiry, const Symptom& lead, const Symptom& other) {

@@ -4,7 +4,7 @@
 #include <flakecast/stats.hpp>
 #include <utility>
 
-#include "verdict/priors.hpp"
+#include "verdict/revision_reader.hpp"
 
 namespace flakecast {
 namespace {
@@ -14,32 +14,13 @@ constexpr size_t kMostOwnCommits = 3;
 constexpr size_t kMostCompanions = 3;
 /// A walk ends where passes have made a fault that reaches so far this unlikely.
 constexpr double kFaintest = 1e-4;
-constexpr double kStrongest = 1e30;
-
-/// What one revision's results say: how many times likelier they are if the code has the fault.
-struct Reading {
-  double here = 1;       ///< on the red's own platform
-  double elsewhere = 1;  ///< on the others, if the fault is not confined to one
-  double kinship = 1;    ///< how many times likelier the failures' look is if they share the red's fault
-  bool alike = false;
-  bool left_out = false;
-  bool passed_another_day = false;
-  const Symptom* failure = nullptr;  ///< the one with the weakest alibi
-  uint32_t passed_here = 0, failed_here = 0, passed_elsewhere = 0, failed_elsewhere = 0;
-
-  bool seen_here() const { return passed_here + failed_here > 0 || left_out; }
-  bool seen() const { return seen_here() || passed_elsewhere + failed_elsewhere > 0; }
-  double everywhere() const { return here * elsewhere; }
-  double anyhow() const { return here * (prior::kOnePlatformOnly + (1 - prior::kOnePlatformOnly) * elsewhere); }
-
-  /// `ratio`, allowing that a fault of the revision's own, with these odds, would explain its failures as well.
-  double net(double ratio, double own_odds) const { return failure ? ratio / (1 + own_odds * ratio / kinship) : ratio; }
-};
 
 /// The revisions on one side of the red, nearest first, for a fault on its platform alone and for one on all.
 struct Walk {
   std::vector<stats::Step> narrow, wide;
   bool any_alike = false, any_unlike = false;
+  double reach = 1;  ///< how likely it still is that a fault reaches this far
+  double stays = 1;  ///< that a fault has lasted since the last revision that ran on the red's own platform
 };
 
 class CodeInquiry {
@@ -48,14 +29,13 @@ class CodeInquiry {
       : inquiry_(inquiry),
         history_(inquiry.history()),
         symptom_(symptom),
-        subject_(inquiry.casebook.subject(symptom)),
-        suite_(inquiry.casebook.suite(subject_)),
+        reader_(inquiry, symptom),
         priors_(priors),
         facts_(facts),
         base_(inquiry.casebook.base_revision(inquiry.record(), inquiry.horizon)) {}
 
   CodeStory weigh() {
-    const Reading own = read(inquiry_.links().revision);
+    const Reading own = reader_.read(inquiry_.links().revision);
     facts_.retries_passed = own.passed_here;
     facts_.retries_failed = own.failed_here;
     facts_.platforms_passed = own.passed_elsewhere;
@@ -76,111 +56,6 @@ class CodeInquiry {
   }
 
  private:
-  using Stops = std::vector<Suite::Stop>::const_iterator;
-
-  Stops stop_at(uint32_t revision) const {
-    return std::ranges::lower_bound(suite_.stops, std::pair(history_.revisions()[revision].line, revision), {},
-                                    [](const Suite::Stop& stop) { return std::pair(stop.line, stop.revision); });
-  }
-
-  Reading read(uint32_t revision) const {
-    const auto stop = stop_at(revision);
-    return stop != suite_.stops.end() && stop->revision == revision ? read(*stop) : Reading();
-  }
-
-  Reading read(const Suite::Stop& stop) const {
-    Reading reading;
-    const auto executions = std::span(suite_.executions).subspan(stop.executions.first, stop.executions.count);
-    for (auto next = executions.begin(); next != executions.end();) {
-      const uint32_t series = next->series;
-      const bool is_here = series == inquiry_.links().series;
-      const bool known =
-          inquiry_.horizon.shows(std::ranges::lower_bound(subject_.homes, series, {}, &Subject::Home::series)->since);
-      Reading platform;
-      for (; next != executions.end() && next->series == series; ++next) {
-        if (known && inquiry_.horizon.shows(next->record) && next->record != inquiry_.red.record)
-          observe(next->record, platform, reading);
-      }
-      if (is_here) {
-        reading.here = platform.here;
-        reading.passed_here = platform.passed_here;
-        reading.failed_here = platform.failed_here;
-        reading.left_out = platform.left_out;
-      } else if (platform.seen_here()) {
-        reading.elsewhere = std::min(
-            kStrongest, reading.elsewhere * (prior::kSparesAPlatform + (1 - prior::kSparesAPlatform) * platform.here));
-        ++(platform.failed_here && !platform.passed_here ? reading.failed_elsewhere : reading.passed_elsewhere);
-      }
-    }
-    return reading;
-  }
-
-  void observe(RecordId id, Reading& platform, Reading& revision) const {
-    const Record& record = history_.record(id);
-    const Case* red = inquiry_.casebook.case_of(id);
-    // Jobs of one name in one attempt are namesakes, and say no more of each other than any two jobs do.
-    if (history_.links(id).run == inquiry_.links().run && history_.links(id).series == inquiry_.links().series &&
-        record.attempt == inquiry_.record().attempt) {
-      return;
-    }
-    if (passed(record) && is_another_day(id)) {
-      if (!std::exchange(platform.passed_another_day, true) && !platform.passed_here)
-        platform.here *= prior::kPassesAnotherDay;
-      return;
-    }
-    if (passed(record)) {
-      // However often it failed besides, one pass shows that the code can pass.
-      platform.here = platform.passed_here++ ? platform.here : prior::kPassesAnyway;
-      return;
-    }
-    if (!red || !red->weighed) return;
-    const auto other = std::ranges::lower_bound(red->symptoms, symptom_.test, {}, &Symptom::test);
-    if (other == red->symptoms.end() || other->test != symptom_.test) {
-      // Where a job lists only its failures, a test that is left out has passed, or was never reached.
-      if (symptom_.test != kNone && red->lists_only_failures) {
-        platform.here *= prior::kNeverReached;
-        platform.left_out = true;
-      }
-      return;
-    }
-
-    const bool comparable = symptom_.test == kNone || !other->signature == !symptom_.signature;
-    const bool alike =
-        !comparable || (other->signature == symptom_.signature && (symptom_.test != kNone || same_manner(*red)));
-    const double kinship =
-        !comparable ? 1 : prior::kLooksDifferent + (alike ? (1 - prior::kLooksDifferent) / other->rarity : 0);
-    if (!platform.passed_here)
-      platform.here = std::min(kStrongest, platform.here * (machine_weight(other->weights) + kinship / other->alibi));
-    ++platform.failed_here;
-    if (revision.failure && revision.failure->alibi <= other->alibi) return;
-    revision.failure = &*other;
-    revision.kinship = kinship;
-    revision.alike = alike;
-  }
-
-  bool same_manner(const Case& other) const {
-    const bool timed = other.ending != kUntimed && inquiry_.red.ending != kUntimed;
-    return history_.record(other.record).step == inquiry_.record().step &&
-           (!timed || other.ending == inquiry_.red.ending);
-  }
-
-  /// True for another run of the red's own sequence that is far from it in time, and is not its next try.
-  bool is_another_day(RecordId id) const {
-    const Links& links = history_.links(id);
-    if (links.sequence != inquiry_.links().sequence || links.run == inquiry_.links().run) return false;
-    if (std::abs(time_of(history_.record(id)) - time_of(inquiry_.record())) < prior::kBreakageLasts) return false;
-    const Array<RecordId> tries = history_.records_of(history_.sequence_of(id));
-    return id < inquiry_.red.record || *std::ranges::upper_bound(tries, inquiry_.red.record) != id;
-  }
-
-  /// A green job that lists no tests may still have run them, unless it was over too soon for that.
-  bool passed(const Record& record) const {
-    if (symptom_.test == kNone) return record.outcome == outcome::pass;
-    const bool too_soon = duration_of(record) > 0 && duration_of(record) < 0.1 * duration_of(inquiry_.record());
-    if (!record.roster) return record.outcome == outcome::pass && !too_soon;
-    return history_.outcome_of(record, symptom_.test) == outcome::pass;
-  }
-
   /// A compile error fails many different jobs at once, in whichever pools they run.
   void add_shared_faults(double own_evidence, CodeStory& story) {
     std::vector<const Case*> others;
@@ -207,7 +82,7 @@ class CodeInquiry {
          failures_around(inquiry_, inquiry_.casebook.subject(other.symptoms.front()), kMostRevisions)) {
       if (!failure.symptom || history_.revision_of(failure.record).change == inquiry_.revision().change) continue;
       const double weight = code_weight(failure.symptom->weights);
-      const Reading reading = weight > 0.5 ? read(history_.links(failure.record).revision) : Reading();
+      const Reading reading = weight > 0.5 ? reader_.read(history_.links(failure.record).revision) : Reading();
       faults += reading.seen_here() ? weight : 0;
       both += reading.failed_here && !reading.passed_here ? weight : 0;
     }
@@ -226,7 +101,7 @@ class CodeInquiry {
       std::vector<stats::Step> steps;
       for (ptrdiff_t at = own + direction; at >= 0 && at < std::ssize(commits) && steps.size() < kMostOwnCommits;
            at += direction) {
-        const Reading reading = read(commits[at]);
+        const Reading reading = reader_.read(commits[at]);
         if (!reading.seen()) continue;
         steps.push_back({reading.net(reading.anyhow(), reading.failure ? reading.failure->trunk_odds : 0),
                          prior::kNextCommitFixes});
@@ -243,46 +118,46 @@ class CodeInquiry {
     return std::min(0.5, later == place::change ? 0.004 + 0.15 * share : 0.08 + share);
   }
 
+  /// Adds a revision to the walk; false if it says nothing.
+  bool visit(Walk& walk, const Revision& revision, const Reading& reading, double leave) {
+    if (!reading.seen() || (revision.change == inquiry_.revision().change && reading.failure)) return false;
+    const double own_odds = own_odds_of(revision, reading);
+    walk.wide.push_back({reading.net(reading.everywhere(), own_odds), leave});
+    walk.stays *= 1 - leave;
+    if (reading.seen_here()) {
+      const double ratio = reading.failed_here ? reading.net(reading.here, own_odds) : reading.here;
+      walk.narrow.push_back({ratio, std::min(0.9, 1 - std::exchange(walk.stays, 1))});
+    }
+    walk.reach = std::min(
+        1.0, walk.reach * std::max(walk.wide.back().ratio, reading.seen_here() ? walk.narrow.back().ratio : 0.5));
+    if (reading.failure && reading.anyhow() > 1 && walk.reach >= 1) {
+      (reading.alike ? walk.any_alike : walk.any_unlike) = true;
+      ++facts_.others_failed;
+      facts_.trunk_failed += revision.place == place::trunk;
+    }
+    return true;
+  }
+
   Walk walk(int direction) {
     Walk result;
     const Revision* previous = &inquiry_.revision();
-    double reach = 1;
-    double stays = 1;  // since the last revision that ran on the red's own platform
-    const auto visit = [&](const Revision& revision, const Reading& reading, double leave) {
-      const bool same_change = revision.change == inquiry_.revision().change;
-      if (!reading.seen() || (same_change && reading.failure)) return false;
-      const double own_odds = own_odds_of(revision, reading);
-      result.wide.push_back({reading.net(reading.everywhere(), own_odds), leave});
-      stays *= 1 - leave;
-      if (reading.seen_here()) {
-        result.narrow.push_back({reading.failed_here ? reading.net(reading.here, own_odds) : reading.here,
-                                 std::min(0.9, 1 - std::exchange(stays, 1))});
-      }
-      reach = std::min(
-          1.0, reach * std::max(result.wide.back().ratio, reading.seen_here() ? result.narrow.back().ratio : 0.5));
-      if (reading.failure && reading.anyhow() > 1 && reach >= 1) {
-        (reading.alike ? result.any_alike : result.any_unlike) = true;
-        ++facts_.others_failed;
-        facts_.trunk_failed += revision.place == place::trunk;
-      }
-      return true;
-    };
     // A known base is the nearest neighbour, whenever it was built.
-    const bool from_base = direction < 0 && base_ != kNone && visit(history_.revisions()[base_], read(base_), 0.004);
+    const bool from_base =
+        direction < 0 && base_ != kNone && visit(result, history_.revisions()[base_], reader_.read(base_), 0.004);
     if (from_base) previous = &history_.revisions()[base_];
 
-    const ptrdiff_t start = stop_at(from_base ? base_ : inquiry_.links().revision) - suite_.stops.begin();
+    const ptrdiff_t start = reader_.stop_at(from_base ? base_ : inquiry_.links().revision);
     const uint32_t line = previous->line;
-    for (ptrdiff_t at = start + std::min(direction, 0); at >= 0 && at < std::ssize(suite_.stops); at += direction) {
-      const Suite::Stop& stop = suite_.stops[at];
+    for (ptrdiff_t at = start + std::min(direction, 0); at >= 0 && at < std::ssize(reader_.stops()); at += direction) {
+      const Suite::Stop& stop = reader_.stops()[at];
       const Revision& revision = history_.revisions()[stop.revision];
       if (stop.line != line || revision.created_at > inquiry_.horizon.now || result.wide.size() >= kMostRevisions ||
-          reach < kFaintest)
+          result.reach < kFaintest)
         break;
       if (stop.revision == inquiry_.links().revision) continue;
       const double leave = chance_of_boundary(std::abs(revision.created_at - previous->created_at),
                                               (direction < 0 ? previous : &revision)->place);
-      if (visit(revision, read(stop), leave)) previous = &revision;
+      if (visit(result, revision, reader_.read(stop), leave)) previous = &revision;
     }
     return result;
   }
@@ -310,8 +185,7 @@ class CodeInquiry {
   const Inquiry& inquiry_;
   const History& history_;
   const Symptom& symptom_;
-  const Subject& subject_;
-  const Suite& suite_;
+  RevisionReader reader_;
   CodePriors priors_;
   Facts& facts_;
   uint32_t base_;

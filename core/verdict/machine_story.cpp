@@ -88,10 +88,10 @@ class MachineInquiry {
       reach = std::min(1.0, reach * ratio(neighbours.back(), prior_.strengths.front()));
     }
     // The counts cover the stretch up to the furthest failure.
-    const auto furthest =
-        std::find_if(neighbours.rbegin(), neighbours.rend(), [](const Neighbour& n) { return n.strike >= 1; });
-    story_.facts.ran += neighbours.rend() - furthest;
-    story_.facts.failed += std::count_if(furthest, neighbours.rend(), [](const Neighbour& n) { return n.strike > 0; });
+    std::span<const Neighbour> stretch = neighbours;
+    while (!stretch.empty() && stretch.back().strike < 1) stretch = stretch.first(stretch.size() - 1);
+    story_.facts.ran += stretch.size();
+    story_.facts.failed += std::ranges::count_if(stretch, [](const Neighbour& n) { return n.strike > 0; });
     return neighbours;
   }
 

@@ -69,8 +69,8 @@ class PassFinder {
   }
 
   RecordId last_good(uint32_t before) const {
-    for (uint32_t revision = before; revision-- > 0 && before - revision < kFurthestBack;) {
-      if (const RecordId pass = pass_in(revision); pass != kNone && is_on_trunk(history_, pass)) return pass;
+    for (uint32_t back = 1; back <= before && back < kFurthestBack; ++back) {
+      if (const RecordId pass = pass_in(before - back); pass != kNone && is_on_trunk(history_, pass)) return pass;
     }
     return kNone;
   }

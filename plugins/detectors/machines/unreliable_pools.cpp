@@ -32,7 +32,9 @@ void UnreliablePools::detect(const History& history, const Host& host) {
     size_t jobs = 0;
   };
   std::map<Name, Tally> pools;
-  for (RecordId id = history.records().size(); id-- > 0 && history.now() - time_of(history.record(id)) <= window_;) {
+  const Array<Record> records = history.records();
+  for (RecordId id = std::ranges::lower_bound(records, history.now() - window_, {}, time_of) - records.begin();
+       id < records.size(); ++id) {
     const Record& record = history.record(id);
     if (!record.pool || (!is_decided(record) && !is_blip(history.verdict_of(id)))) continue;
     ++pools[record.pool].jobs;

@@ -74,7 +74,8 @@ class MissingResults : public Detector {
     }
     const auto size_of = [&](RecordId id) { return static_cast<double>(history.roster(history.record(id)).size()); };
     double most_since = 0;
-    for (size_t first = greens.size(); first-- > least_runs_ && is_recent(history, greens[first]);) {
+    for (size_t end = greens.size(); end > least_runs_ && is_recent(history, greens[end - 1]); --end) {
+      const size_t first = end - 1;
       most_since = std::max(most_since, size_of(greens[first]));
       const auto earlier = std::span(greens).first(first).last(std::min(first, kUsualRuns));
       const double usual = size_of(std::ranges::min(earlier, {}, size_of));
@@ -119,9 +120,8 @@ class MissingResults : public Detector {
         return std::ranges::any_of(history.records_of(history.run_of(last)),
                                    [&](RecordId id) { return history.links(id).series == index; });
       };
-      const size_t first = runs.rend() - std::find_if(runs.rbegin(), runs.rend(), [&](RecordId last) {
-                             return last <= records.back() || has_job(last);
-                           });
+      size_t first = runs.size();
+      while (first > 0 && runs[first - 1] > records.back() && !has_job(runs[first - 1])) --first;
       if (first < kUsualRuns || runs.size() - first < least_runs_ ||
           !std::all_of(runs.begin() + first - kUsualRuns, runs.begin() + first, has_job))
         continue;

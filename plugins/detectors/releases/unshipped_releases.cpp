@@ -5,6 +5,7 @@
 #include <flakecast/describe.hpp>
 #include <flakecast/text.hpp>
 #include <flakecast/time.hpp>
+#include <ranges>
 
 namespace flakecast::releases {
 namespace {
@@ -41,12 +42,12 @@ std::vector<std::vector<RecordId>> unshipped_artifacts(const History& history) {
   std::vector<std::vector<RecordId>> unshipped;
   for (const auto& [artifact, runs] : artifacts) {
     std::vector<RecordId> reds;
-    for (auto run = runs.rbegin(); run != runs.rend(); ++run) {
-      const std::vector<RecordId> failures = standing_failures(history, run->second);
+    for (const std::vector<RecordId>& run : runs | std::views::values | std::views::reverse) {
+      const std::vector<RecordId> failures = standing_failures(history, run);
       const auto unfinished = [&](RecordId id) {
         return !is_decided(history.record(id)) && history.record(id).outcome != outcome::skipped;
       };
-      if (failures.empty() && !unfinished(run->second.back())) break;
+      if (failures.empty() && !unfinished(run.back())) break;
       reds.insert(reds.begin(), failures.begin(), failures.end());
     }
     if (!reds.empty()) unshipped.push_back(std::move(reds));
