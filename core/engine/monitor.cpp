@@ -86,7 +86,9 @@ Monitor::Step Monitor::track(Analysis& analysis, std::span<const SourceReport> r
   }
 
   ScanContext context{history.now(), window_start, step.ledger.last_scan == 0,
-                      blind_spots_of(reports, step.ledger.sources)};
+                      blind_spots_of(reports, step.ledger.sources, policy, history.now())};
+  // A look at less than the window cannot tell that a cause is over.
+  context.blind_spots.everything |= engine_.settings().since > history.now() - config_.window;
   for (const Problem& problem : engine_.diagnostics().problems) context.blind_spots.detectors.insert(problem.plugin);
   Tracked tracked = track_incidents(step.incidents, sightings, policy, context);
   for (size_t i = 0; i < sightings.size(); ++i) analysis.findings[i].id = tracked.ids[i];

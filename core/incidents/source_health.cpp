@@ -14,9 +14,21 @@ ReportedFinding source_finding(Finding finding, const SourceReport& report, cons
   return {std::move(finding), "", "flakecast", since, now};
 }
 
+Time last_sign_of(const SourceHealth& health) {
+  return health.newest_record ? health.newest_record : health.watched_since;
+}
+
+bool is_silent(const SourceHealth& health, const IncidentPolicy& policy, Time now) {
+  return policy.source_silence && now - last_sign_of(health) >= policy.source_silence;
+}
+
 Finding failing_source(const SourceReport& report, const SourceHealth& health) {
   return {.kind = "source_failing",
-          .title = fmt::format("The source {} keeps failing", report.title),
+          .title = fmt::format(
+              "The source {} keeps failing{}", report.title,
+              report.failed_whole
+                  ? ""
+                  : " for " + listed(std::vector(report.failed_repos.begin(), report.failed_repos.end()), 3)),
           .details = {fmt::format("It has failed in {} in a row.", counted(health.failures, "scan")), report.failure},
           .advice = "Mend the source. Until then, new failures go unseen and none of its incidents is resolved."};
 }
@@ -44,21 +56,24 @@ std::vector<ReportedFinding> check_sources(std::span<const SourceReport> reports
     own.newest_record = std::max(own.newest_record, report.newest_record);
     own.repos.insert(report.repos.begin(), report.repos.end());
 
-    const Time last_sign = own.newest_record ? own.newest_record : own.watched_since;
     if (own.failures >= policy.source_failures) {
       findings.push_back(source_finding(failing_source(report, own), report, own, own.failing_since, now));
-    } else if (policy.source_silence && now - last_sign >= policy.source_silence) {
-      findings.push_back(source_finding(silent_source(report, own), report, own, last_sign, now));
+    } else if (is_silent(own, policy, now)) {
+      findings.push_back(source_finding(silent_source(report, own), report, own, last_sign_of(own), now));
     }
   }
   return findings;
 }
 
-BlindSpots blind_spots_of(std::span<const SourceReport> reports, const std::map<std::string, SourceHealth>& health) {
+BlindSpots blind_spots_of(std::span<const SourceReport> reports, const std::map<std::string, SourceHealth>& health,
+                          const IncidentPolicy& policy, Time now) {
   BlindSpots spots;
   for (const SourceReport& report : reports) {
-    if (report.failure.empty()) continue;
     const auto known = health.find(report.scope);
+    spots.repos.insert(report.failed_repos.begin(), report.failed_repos.end());
+    if (known != health.end() && is_silent(known->second, policy, now))
+      spots.repos.insert(known->second.repos.begin(), known->second.repos.end());
+    if (!report.failed_whole) continue;
     if (known == health.end() || known->second.repos.empty()) {
       spots.everything = true;
     } else {

@@ -12,7 +12,8 @@ std::vector<ReportedFinding> check_sources(std::span<const SourceReport> reports
                                            std::map<std::string, SourceHealth>& health, const IncidentPolicy& policy,
                                            Time now);
 
-/// The repositories of the sources that failed; everything, if it is not known which those are.
-BlindSpots blind_spots_of(std::span<const SourceReport> reports, const std::map<std::string, SourceHealth>& health);
+/// The repositories that failed, or whose source failed or is silent; everything, if it is not known which those are.
+BlindSpots blind_spots_of(std::span<const SourceReport> reports, const std::map<std::string, SourceHealth>& health,
+                          const IncidentPolicy& policy, Time now);
 
 }  // namespace flakecast

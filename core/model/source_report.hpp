@@ -9,6 +9,8 @@ struct SourceReport {
   std::string scope{};    ///< of its state; empty for the command line
   std::string title{};    ///< what to call it in a sentence
   std::string failure{};  ///< empty if it was read, even with some bad lines
+  bool failed_whole = false;
+  Texts failed_repos{};  ///< if only some of its repositories failed
   Time newest_record = 0;
   Texts repos{};
 };

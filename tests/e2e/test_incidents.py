@@ -1,7 +1,9 @@
 """Who hears what, and when, as a history grows."""
 
 import pytest
+from github_server import GitHub
 from harness import verdicts
+from histories import stamp
 from team import LOG, Team, at, gist, job, red_rule
 
 OPENED, RESOLVED = [("opened", "build is red")], [("resolved", "build is red")]
@@ -151,6 +153,36 @@ def test_a_silent_source_is_an_incident(tmp_path):
     assert event == "opened" and title.endswith("has gone silent")
     team.add(job(26, outcome="pass"))
     assert team.news(26) + team.news(28) == [("resolved", title)]
+
+
+def test_a_silent_source_resolves_nothing(tmp_path):
+    team, _ = with_open_incident(tmp_path, alerts={"source_silence": "1h"})
+    assert [event for event, _ in team.news(3) + team.news(30)] == ["opened"]
+    team.add(job(31, outcome="pass"))
+    assert RESOLVED[0] in team.news(31)
+
+
+def test_a_scan_of_less_than_the_window_resolves_nothing(tmp_path):
+    team, _ = with_open_incident(tmp_path)
+    for hour in (10, 20):
+        team.scan(hour, "--since", "1h")
+    assert [gist(envelope) for envelope in team.heard()] == OPENED
+    assert team.news(21) == RESOLVED
+
+
+def test_a_repository_that_fails_holds_up_no_other(tmp_path, history):
+    github = GitHub()
+    team = Team(tmp_path, rules=None, sources=[
+        {"type": "github_api", "repos": ["acme/app", "acme/typo"], "api_url": github.url, "token": "test-token"}])
+    for outcomes in (["pass"] * 20, ["fail"] * 5, ["pass"] * 10, ["pass"] * 10):
+        for outcome in outcomes:
+            history.push().job(outcome=outcome)
+        github.load(history.records)
+        team.run("scan", "--now", stamp(history.minute + 20), status=3)
+    github.close()
+    assert sorted(gist(envelope) for envelope in team.heard()) == [
+        ("opened", "Breakage on main: test"), ("opened", "The source github_api keeps failing for acme/typo"),
+        ("resolved", "Breakage on main: test")]
 
 
 def test_a_backlog_is_one_digest_of_what_is_open_also_for_a_later_sink(tmp_path):

@@ -23,7 +23,7 @@ Policy::Policy(const Options& options)
 
 std::vector<Option> Policy::options() {
   return {{"warn_from", OptionType::integer, "3", "Flakes from which the finding is a warning, not info"},
-          {"fixed_below", OptionType::number, "0.01",
+          {"fixed_below", OptionType::number, "0.003",
            "Resolved once its run of passes would be this unlikely at its old rate"},
           {"forget_after", OptionType::duration, "60d", "Resolved in any case once it has not flaked for this long"}};
 }

@@ -87,7 +87,7 @@ Delivery AlertmanagerSink::send(const Message& message, std::string_view /*recei
   for (const Incident& incident : message.incidents) alerts.push_back(alert_of(incident, labels_, now, life_s));
   HttpRequest request = request_;
   request.body = alerts.dump();
-  return answer_for(http_.send(request, host));
+  return answer_for_own_server(http_.send(request, host));
 }
 
 }  // namespace flakecast::sinks

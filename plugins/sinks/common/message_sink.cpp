@@ -34,4 +34,11 @@ Delivery answer_for(const HttpResponse& response) {
           .retry_after_s = response.retry_after_s()};
 }
 
+Delivery answer_for_own_server(const HttpResponse& response) {
+  Delivery delivery = answer_for(response);
+  const int status = response.status;
+  if (status / 100 == 3 || status == 401 || status == 403 || status == 404) delivery.answer = Delivery::Answer::later;
+  return delivery;
+}
+
 }  // namespace flakecast::sinks

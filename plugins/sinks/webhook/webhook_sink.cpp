@@ -35,7 +35,7 @@ Delivery WebhookSink::send(const Message& message, std::string_view /*receipt*/,
   request.body = message.json;
   request.headers["X-Flakecast-Delivery"] = message.alert_id;
   if (!secret_.empty()) request.headers["X-Flakecast-Signature-256"] = signature_of(request.body, secret_);
-  return answer_for(http_.send(request, host));
+  return answer_for_own_server(http_.send(request, host));
 }
 
 }  // namespace flakecast::sinks

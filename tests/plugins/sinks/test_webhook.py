@@ -32,8 +32,10 @@ def test_the_body_is_signed_and_headers_are_added(server):
     (Response(429, headers={"Retry-After": 17}), "later", 17),
     (Response(503), "later", 0),
     (DROP, "later", 0),
-    (Response(404, "Cannot POST /private-path"), "never", 0),
-    (Response(302, headers={"Location": "/private-elsewhere"}), "never", 0),
+    (Response(400), "never", 0),
+    (Response(401), "later", 0),
+    (Response(404, "Cannot POST /private-path"), "later", 0),
+    (Response(302, headers={"Location": "/private-elsewhere"}), "later", 0),
 ])
 def test_the_status_decides_and_the_address_stays_private(server, response, status, wait):
     server.script = [response]
