@@ -12,6 +12,12 @@
 namespace flakecast {
 namespace {
 
+/// A runner that is killed leaves such a file empty.
+bool is_named_like_a_report(std::string_view name) {
+  const std::string lower = to_lower(name);
+  return lower.ends_with(".xml") || lower.ends_with(".trx") || lower.ends_with(".tap");
+}
+
 /// The problems, or the notes, of one file. Keeps those on the first lines, in whatever order they come.
 class Remarks {
  public:
@@ -179,8 +185,10 @@ class Loader {
       read_file_with(*source, file, named);
     } else if (!file.damage().empty()) {
       report(file.name(), file.damage());
+    } else if (empty && (named || is_named_like_a_report(file.name()))) {
+      report(file.name(), "it is empty");
     } else if (named) {
-      report(file.name(), (empty ? "it is empty. " : "no source recognises it. ") + what_is_understood());
+      report(file.name(), "no source recognises it. " + what_is_understood());
     } else {
       ++diagnostics_.files_passed_over;
     }

@@ -3,6 +3,7 @@
 #include <flakecast/error.hpp>
 #include <flakecast/text.hpp>
 
+#include "engine/job_intake.hpp"
 #include "engine/sinks.hpp"
 #include "incidents/sightings.hpp"
 #include "incidents/source_health.hpp"
@@ -19,8 +20,13 @@ StoreIntake Monitor::store_intake() { return {engine_.store(Access::write), {.si
 
 Ingested Monitor::ingest(const fc_table* identity) {
   StoreIntake intake = store_intake();
-  engine_.read(intake, identity);
-  return intake.finish();
+  JobIntake job(intake, identity);
+  const size_t problems_before = engine_.diagnostics().problems.size();
+  engine_.read(job, identity);
+  const int64_t merged = job.finish(engine_.diagnostics().problems.size() == problems_before);
+  Ingested counts = intake.finish();
+  counts.read += merged;
+  return counts;
 }
 
 Round Monitor::scan() {

@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <flakecast/masking.hpp>
 #include <flakecast/text.hpp>
 #include <mutex>
 #include <shared_mutex>
@@ -37,26 +38,10 @@ class KnownSecrets {
   std::vector<std::string> values_;
 };
 
-// These are never destroyed: a sink that was given up on may still log while the process ends.
+// This is never destroyed: a sink that was given up on may still log while the process ends.
 KnownSecrets& known_secrets() {
   static auto& secrets = *new KnownSecrets;
   return secrets;
-}
-
-/// Each group is a lead-in that stays. Bare hexadecimal is left alone, since it is nearly always a commit.
-const RE2& token_pattern() {
-  static const auto& pattern = *new RE2(
-      R"(-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*(?:-----END [A-Z ]*PRIVATE KEY-----)?)"
-      R"(|\b(?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|xapp-|[sr]k_live_|pypi-AgE|AIza)[\w-]{16,})"
-      R"(|\b(?:hf_|npm_)[A-Za-z0-9]{30,}|\bsk-[\w-]{32,}|\b(?:AKIA|ASIA)[A-Z0-9]{16}\b)"
-      R"(|\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)"
-      R"(|(hooks\.slack\.com/\w+/|discord\.com/api/webhooks/)[\w/-]+)"
-      R"(|(://[^\s/:@]*:)[^\s/@]+(@))"
-      R"(|((?i:authorization["']?[:=] *["']?(?:basic|token|bearer) +))[\w.~+/=-]{8,})"
-      R"(|(\bBearer +)[\w.~+/=-]{16,})"
-      R"(|((?i:password|passwd|secret|token|api[_-]?key|access[_-]?key|signature|[?&]sig)(?:=["']?|["']: *["']))[^\s"'&,;=]{6,})",
-      RE2::Latin1);
-  return pattern;
 }
 
 }  // namespace
@@ -75,8 +60,7 @@ void remember_secret(std::string_view value) {
 std::string redact(std::string_view text) {
   std::string safe(text);
   known_secrets().hide_in(safe);
-  if (RE2::PartialMatch(safe, token_pattern())) RE2::GlobalReplace(&safe, token_pattern(), R"(\1\2\4\5\6***\3)");
-  return safe;
+  return mask_tokens(std::move(safe));
 }
 
 }  // namespace flakecast

@@ -1,8 +1,8 @@
-# The SDK is compiled into each plugin. It is three objects, so that a plugin links only the parts it calls.
+# The SDK is compiled into each plugin. It is four objects, so that a plugin links only the parts it calls.
 file(GLOB basics CONFIGURE_DEPENDS src/*.cpp)
 file(GLOB reading CONFIGURE_DEPENDS src/reading/*.cpp)
 file(GLOB stats CONFIGURE_DEPENDS src/stats/*.cpp)
-add_library(flakecast_sdk STATIC ${basics} ${reading} ${stats})
+add_library(flakecast_sdk STATIC ${basics} ${reading} ${stats} src/masking/masking.cpp)
 add_library(flakecast::sdk ALIAS flakecast_sdk)
 set_target_properties(flakecast_sdk PROPERTIES UNITY_BUILD_MODE GROUP)
 foreach(group basics reading stats)

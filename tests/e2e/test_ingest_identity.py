@@ -99,3 +99,13 @@ def test_a_retried_job_with_a_new_id_is_another_record():
     ingest("red.xml", env=environment("GitLab CI"))
     records = ingest("green.xml", env={**environment("GitLab CI"), "CI_JOB_ID": "6"})
     assert {record["job_id"]: record["outcome"] for record in records} == {"5": "fail", "6": "pass"}
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("content", ["", "<testsuite><testcase name='a'><fail"])
+@pytest.mark.parametrize("sound, outcome", [("green", "unknown"), ("red", "fail")])
+def test_a_job_with_a_bad_report_is_no_pass(tmp_path, sound, outcome, content, order):
+    (tmp_path / "bad.xml").write_text(content)
+    record, = ingest(*[f"{sound}.xml", "bad.xml"][::order], "--run-id", "42", status=3)
+    assert (record.get("outcome", "unknown"), [test["name"] for test in record["tests"]]) == (
+        outcome, [f"Cart.{sound}"])

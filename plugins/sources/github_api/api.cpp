@@ -102,7 +102,7 @@ HttpResponse Api::send(const std::string& path, const std::string& etag, size_t 
         continue;
       }
       if (response.status == 401 && (tries >= kMostTries || !token_.renew(token)))
-        throw Halt("{}; check the token", describe_refusal(response));
+        throw Halt("{}{}", describe_refusal(response), token_advice(response.status));
       if (response.status != 401 && (!response.transient() || tries >= kMostTries))
         throw Refusal(response.status, describe_refusal(response));
     } catch (const HttpError& error) {
@@ -161,6 +161,12 @@ void Api::in_parallel(size_t count, const std::function<void(size_t)>& work) con
     }
   }
   if (failure) std::rethrow_exception(failure);
+}
+
+std::string Api::token_advice(int status) {
+  if (status != 401 && status != 404) return {};
+  if (token_.get().empty()) return "; no token was found, and what is private needs one: set GITHUB_TOKEN";
+  return status == 401 ? "; check the token" : "; if it is private, the token needs the permission actions=read on it";
 }
 
 std::string Api::quota() const { return remaining_ < 0 ? "" : counted(remaining_, "request") + " left"; }

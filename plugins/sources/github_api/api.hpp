@@ -22,6 +22,8 @@ class Refusal : public Error {
 
   /// 0 if no answer came.
   int status() const { return status_; }
+  /// True if the same request may succeed in a later scan.
+  bool may_pass() const { return HttpResponse{.status = status_}.transient(); }
 
  private:
   int status_;
@@ -48,6 +50,9 @@ class Api {
 
   /// Calls `work` with 0 to `count` on a few threads. After an exception none is begun, and it is thrown here.
   void in_parallel(size_t count, const std::function<void(size_t)>& work) const;
+
+  /// What to add to the reason for a refusal, starting with "; ". Empty if the token is not in doubt.
+  std::string token_advice(int status);
 
   /// "4,870 requests left", or empty if GitHub has not said.
   std::string quota() const;

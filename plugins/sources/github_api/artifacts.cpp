@@ -89,8 +89,8 @@ std::optional<size_t> uploader_of(const Json& artifact, const Json& jobs) {
   return left.size() == 1 ? std::optional(*left.begin()) : std::nullopt;
 }
 
-std::map<std::string, reports::Report> reports_in(std::string_view zip) {
-  std::map<std::string, reports::Report> found;
+ZippedReports reports_in(std::string_view zip) {
+  ZippedReports found;
   ZipReader reader(zip);
   while (const std::optional<std::string> path = reader.next()) {
     std::string text;
@@ -98,9 +98,9 @@ std::map<std::string, reports::Report> reports_in(std::string_view zip) {
     while (reader.read(text)) {
     }
     try {
-      found[*path] = reports::read_report(text);
+      found.sound[*path] = reports::read_report(text);
     } catch (const reports::BadReport& error) {
-      throw Error("{}: {}", *path, error.what());
+      if (found.fault.empty()) found.fault = fmt::format("{}: {}", *path, error.what());
     }
   }
   return found;

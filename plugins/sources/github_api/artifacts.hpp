@@ -9,8 +9,12 @@ namespace flakecast::github {
 /// The index of the job that uploaded the artifact, going by time and then by name; nothing if that is not certain.
 std::optional<size_t> uploader_of(const Json& artifact, const Json& jobs);
 
-/// The reports in a zip, by their paths. Throws Error if it is damaged or unpacks to more than the limit,
-/// or if a report in it is.
-std::map<std::string, reports::Report> reports_in(std::string_view zip);
+struct ZippedReports {
+  std::map<std::string, reports::Report> sound;  ///< by their paths
+  std::string fault;                             ///< of the first report that is bad; empty if none is
+};
+
+/// Throws Error if the zip is damaged or unpacks to more than the limit.
+ZippedReports reports_in(std::string_view zip);
 
 }  // namespace flakecast::github

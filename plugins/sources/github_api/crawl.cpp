@@ -39,9 +39,9 @@ bool Crawl::step() {
 }
 
 std::string Crawl::progress() const {
-  if (!reached_) return "nothing of it has been read";
-  return fmt::format("it has been read back to {} UTC, of the way to {}", format_minute(reached_),
-                     format_minute(plan_.since));
+  if (!reached_) return fmt::format("this scan has read {} of it", runs_read_ ? counted(runs_read_, "run") : "nothing");
+  return fmt::format("it has been read back to {} UTC, of the way to {}{}", format_minute(reached_),
+                     format_minute(plan_.since), runs_skipped_ ? ", but for " + counted(runs_skipped_, "run") : "");
 }
 
 std::string Crawl::cursor_key() const { return fmt::format("{} {} {}", repo_, span_.first, span_.length); }
@@ -114,39 +114,59 @@ void Crawl::list_span() {
   if (pending_.empty()) emit_batch();
 }
 
+FetchedRun Crawl::fetch_or_recall(const Json& run) {
+  const bool cacheable = cache_ && is_finished(run);
+  if (std::optional<Json> jobs = cacheable ? cache_->find(text_at(run, "id"), version_of(run)) : std::nullopt)
+    return {std::move(*jobs)};
+  FetchedRun fetched;
+  try {
+    fetched = fetcher_.fetch_run(repo_, run);
+  } catch (const Refusal& refusal) {
+    if (refusal.status() != 404) throw;  // which means that it was deleted since it was listed
+  }
+  if (cacheable && fetched.complete) cache_->keep(text_at(run, "id"), version_of(run), fetched.jobs);
+  return fetched;
+}
+
 void Crawl::emit_batch() {
-  std::vector<std::optional<Json>> jobs(std::min(pending_.size(), kRunsInABatch));
+  std::vector<std::optional<FetchedRun>> fetched(std::min(pending_.size(), kRunsInABatch));
+  std::vector<std::string> refusals(fetched.size());
   std::exception_ptr failure;
   try {
-    api_.in_parallel(jobs.size(), [&](size_t index) {
-      const Json& run = pending_[index];
-      const bool cacheable = cache_ && is_finished(run);
-      if (cacheable) jobs[index] = cache_->find(text_at(run, "id"), version_of(run));
-      if (jobs[index]) return;
+    api_.in_parallel(fetched.size(), [&](size_t index) {
       try {
-        jobs[index] = fetcher_.jobs_of(repo_, run);
+        fetched[index] = fetch_or_recall(pending_[index]);
       } catch (const Refusal& refusal) {
-        if (refusal.status() != 404) throw;
-        jobs[index] = Json::array();  // deleted since it was listed
+        refusals[index] = refusal.what();
       }
-      if (cacheable) cache_->keep(text_at(run, "id"), version_of(run), *jobs[index]);
     });
   } catch (const Error&) {
     failure = std::current_exception();
   }
+  // Then the fault is not with the runs, and to try all the others would only spend the quota.
+  if (std::ranges::count_if(refusals, std::not_fn(&std::string::empty)) == kRunsInABatch)
+    throw Refusal(0, fmt::format("the jobs of {} runs in a row cannot be listed: {}", kRunsInABatch, refusals.front()));
 
   TableBuilder batch;
-  for (size_t index = 0; index < jobs.size(); ++index) {
-    if (!jobs[index]) continue;
+  for (size_t index = 0; index < fetched.size(); ++index) {
     const Json& run = pending_[index];
-    add_run_records(repo_, run, *jobs[index], batch);
-    // The jobs of an unfinished run change while its entry in the list does not, so no ETag may vouch for it.
-    if (is_finished(run)) cursor_["runs"][text_at(run, "id")] = version_of(run);
-    if (!is_finished(run)) pages_ = nullptr;
+    // No ETag may vouch for a run that must be fetched again, since its entry in the list need not change.
+    if (fetched[index] && fetched[index]->complete && is_finished(run)) {
+      cursor_["runs"][text_at(run, "id")] = version_of(run);
+    } else {
+      pages_ = nullptr;
+    }
+    if (!refusals[index].empty()) {
+      host_.problem(0, fmt::format("{}: run {} was left out, since its jobs cannot be listed: {}", repo_,
+                                   text_at(run, "id"), refusals[index]));
+      ++runs_skipped_;
+    }
+    if (!fetched[index]) continue;
+    add_run_records(repo_, run, fetched[index]->jobs, batch);
     if (!failure) reached_ = time_at(run, "created_at");
     ++runs_read_;
   }
-  pending_.erase(pending_.begin(), pending_.begin() + std::ssize(jobs));
+  pending_.erase(pending_.begin(), pending_.begin() + std::ssize(fetched));
   if (pending_.empty() && !failure && !pages_.is_null()) {
     cursor_.update({{"pages", pages_}, {"since", std::max(plan_.since, span_.first)}, {"listed_at", plan_.now}});
     if (plan_.now > span_.first + span_.length + kChangesFor) cursor_.erase("runs");

@@ -31,6 +31,7 @@ class Crawl {
 
   const std::string& repo() const { return repo_; }
   size_t runs_read() const { return runs_read_; }
+  size_t runs_skipped() const { return runs_skipped_; }
   /// How far back it has come, as a sentence.
   std::string progress() const;
 
@@ -44,6 +45,7 @@ class Crawl {
   bool is_unchanged();
   bool is_wanted(const Json& run) const;
   void split_span();
+  FetchedRun fetch_or_recall(const Json& run);
   void emit_batch();
   void save(const TableBuilder& batch);
   std::string cursor_key() const;
@@ -61,6 +63,7 @@ class Crawl {
   Json pages_;  ///< for the cursor, once every run of the span has been emitted
   std::deque<Json> pending_;
   size_t runs_read_ = 0;
+  size_t runs_skipped_ = 0;
   Time reached_ = 0;
 };
 

@@ -52,7 +52,9 @@ class GithubApi : public Source {
     plan.cache_owner =
         fmt::format("{} {} {} {} {}", api.address(), options_.flag("logs"), options_.text("log_patterns"),
                     options_.text("artifacts"), options_.text("artifact_names"));
-    crawl(name.find('/') == std::string::npos ? repos_of(name, api) : std::vector{name}, plan, api, host);
+    if (crawl(name.find('/') == std::string::npos ? repos_of(name, api) : std::vector{name}, plan, api, host)) return;
+    host.note(0, fmt::format("it has no runs in the last {}; look further back with --since",
+                             format_duration(plan.now - plan.since)));
   }
 
   void fetch(const Host& host) override {
@@ -65,6 +67,8 @@ class GithubApi : public Source {
   }
 
  private:
+  enum class Turn { more, done, failed };
+
   CrawlPlan plan_for(const Host& host, Time look_back) const {
     const Time now = host.now() ? host.now() : std::time(nullptr);
     return {std::max(host.since(), now - std::min(look_back, kOldestRun)),
@@ -81,46 +85,54 @@ class GithubApi : public Source {
     }
     return repos;
   } catch (const Refusal& refusal) {
-    throw Error("the repositories of the organisation {} cannot be listed: {}", org, refusal.what());
+    throw Error("the repositories of the organisation {} cannot be listed: {}{}", org, refusal.what(),
+                api.token_advice(refusal.status()));
   }
 
   /// The repositories take turns, a batch each, so that a quota that runs out has served them all.
-  void crawl(const std::vector<std::string>& repos, const CrawlPlan& plan, Api& api, const Host& host) const {
+  /// False if there was neither a run nor a problem to tell of.
+  bool crawl(const std::vector<std::string>& repos, const CrawlPlan& plan, Api& api, const Host& host) const {
     static const RE2 repo_name(R"([\w-][\w.-]*/\.*[\w-][\w.-]*)");
     RunFetcher fetcher(options_, api, host);
     std::list<Crawl> crawls;
+    bool told = false;
     for (const std::string& repo : std::set(repos.begin(), repos.end())) {
       if (RE2::FullMatch(repo, repo_name)) {
         crawls.emplace_back(repo, plan, api, fetcher, host);
       } else {
         host.problem(0, fmt::format("\"{}\" is no repository: write it as owner/name", repo));
+        told = true;
       }
     }
     try {
       while (!crawls.empty()) {
         const auto turn = crawls.begin();
-        const bool more = take_turn(*turn, host);
+        const Turn result = take_turn(*turn, api, host);
+        told |= result == Turn::failed || turn->runs_read() + turn->runs_skipped() > 0;
         host.progress(fmt::format("{}: {}; {}", turn->repo(), counted(turn->runs_read(), "run"), api.quota()));
-        more ? crawls.splice(crawls.end(), crawls, turn) : crawls.pop_front();
+        result == Turn::more ? crawls.splice(crawls.end(), crawls, turn) : crawls.pop_front();
       }
     } catch (const Halt& halt) {
+      told = true;
       for (const Crawl& unfinished : crawls) {
         host.problem(0, fmt::format("{}: {}. So far {}; the next scan resumes there", unfinished.repo(), halt.what(),
                                     unfinished.progress()));
       }
     }
     if (!plan.cache_owner.empty() && !api.quota().empty()) host.info("GitHub's quota: " + api.quota());
+    return told;
   }
 
-  /// False if the repository is done, or has failed.
-  static bool take_turn(Crawl& crawl, const Host& host) try { return crawl.step(); } catch (const Refusal& refusal) {
-    const std::string_view hint =
-        refusal.status() == 404 ? "; if it is private, the token needs the permission actions=read on it" : "";
-    host.problem(0, fmt::format("{}: {}{}. So far {}", crawl.repo(), refusal.what(), hint, crawl.progress()));
-    return false;
-  } catch (const Json::exception& error) {
-    host.problem(0, fmt::format("{}: GitHub's answer is not as described: {}", crawl.repo(), error.what()));
-    return false;
+  static Turn take_turn(Crawl& crawl, Api& api, const Host& host) {
+    try {
+      return crawl.step() ? Turn::more : Turn::done;
+    } catch (const Refusal& refusal) {
+      host.problem(0, fmt::format("{}: {}{}. So far {}", crawl.repo(), refusal.what(),
+                                  api.token_advice(refusal.status()), crawl.progress()));
+    } catch (const Json::exception& error) {
+      host.problem(0, fmt::format("{}: GitHub's answer is not as described: {}", crawl.repo(), error.what()));
+    }
+    return Turn::failed;
   }
 
   Options options_;

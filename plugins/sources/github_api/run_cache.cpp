@@ -1,12 +1,26 @@
 #include "run_cache.hpp"
 
 #include <flakecast/cache.hpp>
+#include <flakecast/masking.hpp>
 #include <flakecast/text.hpp>
 #include <fstream>
 
 namespace flakecast::github {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+bool holds_token(const Json& value) {
+  const auto is_telling = [](const std::string& text) { return mask_tokens(text) != text; };
+  if (!value.is_structured()) return value.is_string() && is_telling(value.get_ref<const std::string&>());
+  for (auto item = value.begin(); item != value.end(); ++item) {
+    if ((value.is_object() && is_telling(item.key())) || holds_token(*item)) return true;
+  }
+  return false;
+}
+
+}  // namespace
 
 RunCache::RunCache(const std::string& owner) : folder_(cache_folder("github-runs-1", owner)) {
   std::error_code ignored;
@@ -24,7 +38,8 @@ std::optional<Json> RunCache::find(const std::string& run_id, const std::string&
 }
 
 void RunCache::keep(const std::string& run_id, const std::string& version, const Json& jobs) const {
-  if (!folder_.empty()) std::ofstream(folder_ / stable_hash(run_id)) << dumped({{"version", version}, {"jobs", jobs}});
+  if (folder_.empty() || holds_token(jobs)) return;
+  std::ofstream(folder_ / stable_hash(run_id)) << dumped({{"version", version}, {"jobs", jobs}});
 }
 
 }  // namespace flakecast::github

@@ -14,6 +14,7 @@ class RunCache {
 
   /// `version` changes when the run does.
   std::optional<Json> find(const std::string& run_id, const std::string& version) const;
+  /// Keeps nothing if a text in `jobs` looks like a token. A name cannot be masked, as two tests might become one.
   void keep(const std::string& run_id, const std::string& version, const Json& jobs) const;
 
  private:

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <flakecast/masking.hpp>
 #include <flakecast/text.hpp>
 
 #include "artifacts.hpp"
@@ -38,7 +39,8 @@ Json as_json(const reports::Report& report) {
   Json tests = Json::array();
   for (const reports::TestCase& test : report.tests) {
     Json tries = Json::array();
-    for (const reports::Try& attempt : test.tries) tries.push_back({attempt.outcome, attempt.message, attempt.seconds});
+    for (const reports::Try& attempt : test.tries)
+      tries.push_back({attempt.outcome, mask_tokens(attempt.message), attempt.seconds});
     tests.push_back({test.name, test.variant, test.file, std::move(tries)});
   }
   return tests;
@@ -64,14 +66,15 @@ RunFetcher::RunFetcher(const Options& options, Api& api, const Host& host)
   if (!artifact_names_.ok()) throw Error("artifact_names is no pattern: {}", artifact_names_.error());
 }
 
-Json RunFetcher::jobs_of(const std::string& repo, const Json& run) {
+FetchedRun RunFetcher::fetch_run(const std::string& repo, const Json& run) {
   Json jobs = without_copies(api_.list(
       fmt::format("/repos/{}/actions/runs/{}/jobs?filter=all&per_page=100", repo, number_at(run, "id")), "jobs"));
+  bool complete = true;
   for (Json& job : jobs) {
-    if (is_red_job(job)) add_failure(repo, job);
+    if (is_red_job(job)) complete &= add_failure(repo, job);
   }
   const bool any_failed = std::ranges::any_of(jobs, [](const Json& job) { return outcome_of(job) == outcome::fail; });
-  if (artifacts_of_ == "all" || (artifacts_of_ == "red" && any_failed)) add_reports(repo, run, jobs);
+  if (artifacts_of_ == "all" || (artifacts_of_ == "red" && any_failed)) complete &= add_reports(repo, run, jobs);
   for (Json& job : jobs) {
     if (job.contains("report_hint") && !job.contains("reports")) {
       note(repo, "reports",
@@ -85,17 +88,17 @@ Json RunFetcher::jobs_of(const std::string& repo, const Json& run) {
     if (failed != job["steps"].end()) job["step"] = text_at(*failed, "name");
     job.erase("steps");
   }
-  return jobs;
+  return {std::move(jobs), complete};
 }
 
-void RunFetcher::add_failure(const std::string& repo, Json& job) {
+bool RunFetcher::add_failure(const std::string& repo, Json& job) {
   std::vector<std::string> lines;
   const auto add_line = [&](std::string_view text) {
-    const std::string line = shorten(trim(text), 1000);
+    const std::string line = shorten(mask_tokens(std::string(trim(text))), 1000);
     if (!line.empty() && lines.size() < kMostMessageLines && std::ranges::find(lines, line) == lines.end())
       lines.push_back(line);
   };
-  try_detail(repo, "annotations", [&] {
+  bool complete = try_detail(repo, "annotations", [&] {
     for (const Json& annotation :
          api_.list(fmt::format("/repos/{}/check-runs/{}/annotations?per_page=100", repo, number_at(job, "id")), "")) {
       // Only the first line: the rest is what a test or a compiler printed.
@@ -104,20 +107,21 @@ void RunFetcher::add_failure(const std::string& repo, Json& job) {
     }
   });
   if (read_logs_ && outcome_of(job) == outcome::fail && !at(job, "steps").empty()) {
-    try_detail(repo, "logs", [&] {
+    complete &= try_detail(repo, "logs", [&] {
       const LogFacts facts = logs_.read(
           api_.download(fmt::format("/repos/{}/actions/jobs/{}/logs", repo, number_at(job, "id")), kLargestDownload));
       std::ranges::for_each(facts.telling_lines, add_line);
-      job["failed_tests"] = facts.failed_tests;
+      for (const auto& [test, message] : facts.failed_tests) job["failed_tests"][test] = mask_tokens(message);
       if (!facts.report_hint.empty()) job["report_hint"] = facts.report_hint;
     });
   }
-  job["message"] = fmt::format("{}", fmt::join(lines, "\n"));
+  job["message"] = mask_tokens(fmt::format("{}", fmt::join(lines, "\n")));
+  return complete;
 }
 
-void RunFetcher::add_reports(const std::string& repo, const Json& run, Json& jobs) {
+bool RunFetcher::add_reports(const std::string& repo, const Json& run, Json& jobs) {
   Json artifacts;
-  try_detail(repo, "artifacts", [&] {
+  bool complete = try_detail(repo, "artifacts", [&] {
     artifacts = api_.list(fmt::format("/repos/{}/actions/runs/{}/artifacts?per_page=100", repo, number_at(run, "id")),
                           "artifacts");
   });
@@ -133,11 +137,12 @@ void RunFetcher::add_reports(const std::string& repo, const Json& run, Json& job
       continue;
     }
     Json& job = jobs[*uploader];
-    try_detail(repo, "artifacts", [&] {
+    complete &= try_detail(repo, "artifacts", [&] {
       if (static_cast<size_t>(number_at(artifact, "size_in_bytes")) > kLargestDownload)
         throw Error("{} is larger than the limit of {} MiB", name, kLargestDownload >> 20);
-      const auto found = reports_in(api_.download(
+      const auto [found, fault] = reports_in(api_.download(
           fmt::format("/repos/{}/actions/artifacts/{}/zip", repo, number_at(artifact, "id")), kLargestDownload));
+      if (!fault.empty()) note(repo, "artifacts", fmt::format("some artifacts could not be read: {}: {}", name, fault));
       // A green job that uploads failures has gathered the reports of other jobs.
       const auto has_failure = [](const auto& entry) {
         return reports::overall_outcome(entry.second) == outcome::fail;
@@ -148,23 +153,26 @@ void RunFetcher::add_reports(const std::string& repo, const Json& run, Json& job
                                                                                 : path] = as_json(report);
     });
   }
+  return complete;
 }
 
-void RunFetcher::try_detail(const std::string& repo, const std::string& kind, const std::function<void()>& fetch) {
-  if (const std::scoped_lock lock(mutex_); forbidden_.contains({repo, kind})) return;
+bool RunFetcher::try_detail(const std::string& repo, const std::string& kind, const std::function<void()>& fetch) {
+  if (const std::scoped_lock lock(mutex_); forbidden_.contains({repo, kind})) return true;
   try {
     fetch();
   } catch (const Halt&) {
     throw;
   } catch (const Refusal& refusal) {
     // They expire, and a job that lost its runner has no log.
-    if (refusal.status() == 404 || refusal.status() == 410) return;
+    if (refusal.status() == 404 || refusal.status() == 410) return true;
     note(repo, kind, fmt::format("some {} could not be read: {}", kind, refusal.what()));
     const std::scoped_lock lock(mutex_);
     if (refusal.status() == 403) forbidden_.emplace(repo, kind);
+    return !refusal.may_pass();
   } catch (const Error& error) {
     note(repo, kind, fmt::format("some {} could not be read: {}", kind, error.what()));
   }
+  return true;
 }
 
 void RunFetcher::note(const std::string& repo, const std::string& topic, const std::string& text) {

@@ -7,20 +7,27 @@
 
 namespace flakecast::github {
 
+struct FetchedRun {
+  /// Of every attempt, each once, as GitHub describes them. A red one may also have `message` and `failed_tests`,
+  /// and any may have `reports`. Messages are masked.
+  Json jobs = Json::array();
+  bool complete = true;  ///< false if a detail was lost to a fault that may pass
+};
+
 /// Fetches what there is to know of one run. Safe to use from any thread.
 class RunFetcher {
  public:
   RunFetcher(const Options& options, Api& api, const Host& host);
 
-  /// The run's jobs of every attempt, each once, as GitHub describes them. A red one may also have `message` and
-  /// `failed_tests`, and any may have `reports`. A detail that cannot be had is noted, and costs nothing else.
-  Json jobs_of(const std::string& repo, const Json& run);
+  /// A detail that cannot be had is noted, and costs nothing else. Throws Refusal if the jobs cannot be listed.
+  FetchedRun fetch_run(const std::string& repo, const Json& run);
 
  private:
-  void add_failure(const std::string& repo, Json& job);
-  void add_reports(const std::string& repo, const Json& run, Json& jobs);
+  // These three return false if something was lost to a fault that may pass.
+  bool add_failure(const std::string& repo, Json& job);
+  bool add_reports(const std::string& repo, const Json& run, Json& jobs);
   /// Runs `fetch` unless the token has been refused this kind of detail in this repository.
-  void try_detail(const std::string& repo, const std::string& kind, const std::function<void()>& fetch);
+  bool try_detail(const std::string& repo, const std::string& kind, const std::function<void()>& fetch);
   /// Says it once for each repository and topic.
   void note(const std::string& repo, const std::string& topic, const std::string& text);
 

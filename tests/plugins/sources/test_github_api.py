@@ -7,7 +7,7 @@ import sys
 import harness
 import jsonschema
 import pytest
-from github_payloads import zipped
+from github_payloads import junit, zipped
 from github_server import Answer
 from histories import TESTS, results, stamp
 
@@ -214,3 +214,37 @@ def test_recorded_responses(github, jobs, outcomes, annotations, message):
     assert {(r["run_id"], r["event"], r["run_number"]) for r in records} == {("7892624040", "workflow_dispatch", 48)}
     failed = [record for record in records if record["outcome"] == "fail"]
     assert all(r["message"].startswith(message) and "\n" not in r["message"] and r["runner"] for r in failed)
+
+
+def test_no_secret_reaches_the_cache(fetch, github, history, tmp_path):
+    token = "ghp_" + "a1" * 18
+    history.push().job(outcome="fail", step="Test", message=f"bad {token}",
+                       log="FAILED t.py::test_a - DB_PASSWORD=hunter2hunter2")
+    history.push().job(outcome="fail", tests=[{"name": "a", "outcome": "fail", "message": f"sent {token}"}])
+    history.push().job(outcome="fail", step="Test", log=f"FAILED t.py::test_b[{token}]")
+    first = fetch()
+    cached = "".join(file.read_text() for file in (tmp_path / "cache").rglob("*") if file.is_file())
+    assert all(masked in cached for masked in ("bad ***", "DB_PASSWORD=***", "sent ***"))
+    assert token not in cached and "hunter2" not in cached
+    assert fetch() == first and github.spent["jobs"] == 1
+
+
+def test_a_bad_report_costs_none_beside_it(fetch, history):
+    history.push().job(zip=zipped({"a.xml": "<testsuite><testcase", "b.xml": junit([{"name": "b", "outcome": "fail"}]),
+                                   "c.xml": "<testsuite><testcase"}), **results([TESTS[0]]))
+    record, = fetch()
+    assert [(test["name"], test["outcome"]) for test in record["tests"]] == [("b", "fail")]
+
+
+@pytest.mark.parametrize("accepted, address", [(set(), "acme/app"), ({""}, "acme/app"), (set(), "acme")])
+def test_a_refusal_says_that_no_token_was_found(github, accepted, address):
+    github.tokens = accepted
+    errors = harness.run("scan", f"github:{address}", *NOW, env={"GITHUB_TOKEN": "", "GH_TOKEN": ""}, status=2).stderr
+    assert f"answered {404 if accepted else 401}" in errors
+    assert "no token was found" in errors and "GITHUB_TOKEN" in errors
+
+
+def test_an_address_with_no_runs_names_the_look_back(github, history):
+    github.load(history.calm(1).records)
+    note, = harness.scan("github:acme/app", "--now", stamp(20 * 24 * 60))["summary"]["notes"]
+    assert re.fullmatch(r"it has no runs in the last 7 ?d(ays)?; look further back with --since", note["reason"])

@@ -8,7 +8,8 @@ import time
 
 import harness
 import pytest
-from histories import stamp
+from github_server import Answer
+from histories import TESTS, results, stamp
 
 DAY = 24 * 60
 
@@ -128,3 +129,51 @@ def test_a_simulated_history_through_a_faulty_api_reads_as_from_a_file(github, t
     filed = harness.write_records(tmp_path / "facts.jsonl", facts)
     assert harness.verdicts(fetched) == harness.verdicts(filed)
     assert harness.findings(fetched) == harness.findings(filed) != []
+
+
+def test_a_run_whose_jobs_cannot_be_listed_is_skipped_and_tried_again(scan, github, history, stored):
+    def jobs(path):
+        run = int(path.split("/")[-2])
+        if run == 25:
+            raise Answer(500)
+        return {"jobs": github.runs[run].jobs()}
+
+    for _ in range(30):
+        history.push().job()
+    github.replace = {"jobs": jobs}
+    assert {record[1] for record in scan(3)} == set(range(1, 31)) - {25}
+    assert "acme/app: run 25 was left out" in stored.output.stdout
+    github.replace = {}
+    assert (len(scan()), github.spent["jobs"]) == (30, 1)
+
+
+def test_a_whole_turn_of_refused_runs_ends_the_repository(github, history):
+    for _ in range(50):
+        history.push(gap=1).job()
+    github.load(history.records)
+    github.refuse = {"jobs": Answer(403)}
+    errors = harness.run("scan", "github:acme/app", "--now", stamp(history.minute + 60), status=2).stderr
+    assert "acme/app: the jobs of 20 runs in a row cannot be listed" in errors and "left out" not in errors
+
+
+@pytest.mark.parametrize("kind", ["logs", "zip"])
+def test_a_detail_lost_to_a_passing_fault_is_fetched_in_the_next_scan(github, history, stored, kind):
+    def details():
+        now = stamp(history.minute + 60)
+        records = stored("github_api", now, repos=["acme/app"]) + harness.export("github:acme/app", "--now", now)
+        return [record.get("message") == "boom" and len(record.get("tests", [])) == 40 for record in records]
+
+    history.push().job(step="Test", log="##[error]boom", **results([TESTS[0]]))
+    github.load(history.records)
+    github.refuse = {kind: Answer(502)}
+    assert details() == [False, False]
+    github.refuse = {}
+    assert details() == [True, True]
+
+
+def test_a_scan_cut_short_in_its_first_turn_counts_what_it_read(scan, github, history, stored):
+    for _ in range(10):
+        history.push(gap=1).job()
+    github.quota = 5
+    assert len(scan(3, parallel=1)) == 4
+    assert "So far this scan has read 4 runs of it" in " ".join(stored.output.stdout.split())

@@ -153,3 +153,35 @@ def test_a_folder_or_zip_of_repeated_runs_shows_the_flaky_test(tmp_path, letters
     for name in ("runs", "runs.zip"):
         assert [f["subject"]["tests"] for f in harness.findings(tmp_path / name, kind="flaky_test")] == [
             ["Cart.sometimes"]]
+
+
+@pytest.mark.parametrize("runs, tries, outcome", [
+    (["fail pass fail"], "FP", "fail"), (["pass fail pass fail"], "PFP", "fail"), (["pass pass pass"], "PP", "pass"),
+    (["fail fail", "pass pass"], "FP", "pass")])
+def test_go_keeps_every_try_and_the_package_s_last_word_decides(tmp_path, runs, tries, outcome):
+    text = ""
+    for *ends, last_word in map(str.split, runs):
+        text += go_events(*[(action, "TestA") for end in ends for action in ("run", end)], (last_word, None))
+    (tmp_path / "go.json").write_text(text)
+    record, = harness.export(tmp_path / "go.json")
+    assert (tries_by_test(record), record["outcome"]) == ({"shop/cart.TestA": tries}, outcome)
+
+
+def test_numbered_display_names_are_retries_only_when_marked(read):
+    assert read(suite(case("[1] x", "<failure/>"), case("[1] x"), case("[2] y"), case("[2] y", "<failure/>"),
+                      case("[3] z"), case("[3] z", "<flakyFailure/>"))) == {
+        "Cart.[1] x": "F", "Cart.[2] y": "F", "Cart.[3] z": "FP"}
+
+
+def test_a_tap_directive_is_a_whole_word(read):
+    assert read("1..5\nnot ok 1 - a #skip-list parser\nnot ok 2 - b # todos\nnot ok 3 - c # TODO\n"
+                "ok 4 - d # Skipped: no network\nok 5 - e # SKIP slow\n") == dict(zip("abcde", "FFSSS"))
+
+
+def test_an_empty_report_in_a_folder_is_a_problem(tmp_path):
+    (tmp_path / "good.xml").write_text(suite(case("a")))
+    for name in ("a.xml", "b.TRX", "c.tap", "stderr.txt"):
+        (tmp_path / name).touch()
+    errors = harness.run("export", tmp_path, status=3).stderr
+    assert [f"{name}: it is empty" in errors for name in ("a.xml", "b.TRX", "c.tap", "stderr.txt")] == [
+        True, True, True, False]

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <flakecast/text.hpp>
 #include <flakecast/time.hpp>
+#include <tuple>
 
 #include "formats/readers.hpp"
 
@@ -16,6 +17,10 @@ constexpr size_t kMessageBytes = 600;
 constexpr Time kEarliestTime = 20 * 365 * kDay;
 
 bool is_failure(const Try& attempt) { return attempt.outcome == outcome::fail; }
+
+auto gravity(const TestCase& test) {
+  return std::tuple(is_failure(test.tries.back()), test.tries.size(), test.tries.back().outcome == outcome::pass);
+}
 
 void resolve(std::vector<Try>& tries, Repeats repeats) {
   if (tries.size() < 2 || repeats == Repeats::as_written) return;
@@ -51,13 +56,16 @@ std::string first_lines(std::string_view text, Skip skip) {
 
 }  // namespace
 
-void CaseList::add(TestCase test) {
+void CaseList::add(TestCase test, bool is_namesake) {
   for (std::string* text : {&test.name, &test.variant, &test.file}) drop_invalid_bytes(*text);
   for (Try& attempt : test.tries) drop_invalid_bytes(attempt.message);
   if (test.name.empty()) test.name = "(unnamed)";
   const auto [position, added] = positions_.try_emplace(test.name + '\0' + test.variant, report_.tests.size());
   if (added) {
     report_.tests.push_back(std::move(test));
+  } else if (is_namesake) {
+    TestCase& known = report_.tests[position->second];
+    if (gravity(test) > gravity(known)) known = std::move(test);
   } else {
     std::ranges::move(test.tries, std::back_inserter(report_.tests[position->second].tries));
   }

@@ -4,6 +4,7 @@
 #include <flakecast/text.hpp>
 #include <map>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "formats/readers.hpp"
 
@@ -58,7 +59,9 @@ class GoEvents {
   Report finish() && {
     if (!packages_.empty())
       throw BadReport(0, fmt::format("the report is cut short: package {} never ends", packages_.begin()->first));
-    return std::move(cases_).finish(Repeats::retries);
+    Report report = std::move(cases_).finish(Repeats::as_written);
+    report.failed = !failed_packages_.empty();
+    return report;
   }
 
  private:
@@ -85,9 +88,15 @@ class GoEvents {
     }
     if (failed && !state.has_failure) end_test(package, "", outcome::fail, 0);
     packages_.erase(package);
+    if (failed) {
+      failed_packages_.insert(package);
+    } else {
+      failed_packages_.erase(package);
+    }
   }
 
   std::map<std::string, Package> packages_;
+  std::set<std::string> failed_packages_;  ///< in their last run
   CaseList cases_;
 };
 

@@ -20,6 +20,7 @@ struct Entry {
   std::string suite;  ///< the names of the suites around it
   std::string host;
   bool in_teardown = false;
+  bool is_numbered = false;  ///< JUnit 5 calls a case "[1] x" whichever method of its class it is from
 };
 
 std::string_view attribute(pugi::xml_node node, const char* name) { return trim(node.attribute(name).value()); }
@@ -120,7 +121,7 @@ class JunitReader {
   Report finish() && {
     tell_namesakes_apart();
     if (producer_ == Producer::pytest) mark_pytest_reruns();
-    for (Entry& entry : entries_) cases_.add(std::move(entry.test));
+    for (Entry& entry : entries_) cases_.add(std::move(entry.test), entry.is_numbered);
     const bool has_no_retries =
         producer_ == Producer::jest || producer_ == Producer::mocha || producer_ == Producer::vitest;
     return std::move(cases_).finish(producer_ == Producer::pytest ? Repeats::as_written
@@ -150,6 +151,8 @@ class JunitReader {
   void read_case(pugi::xml_node node, const std::string& path, std::string_view host, std::string_view file) {
     Entry entry{{name_of(node, producer_, path), "", std::string(file), tries_of(node)}, path, std::string(host)};
     entry.in_teardown = attribute(node.child("error"), "message").find("on teardown") != std::string_view::npos;
+    static const RE2 numbered(R"(^\s*\[\d+\](?:\s|$))", RE2::Latin1);
+    entry.is_numbered = RE2::PartialMatch(node.attribute("name").value(), numbered);
     if (producer_ == Producer::playwright) entry.test.variant = host;
     if (const size_t end = entry.test.name.find("::");
         producer_ == Producer::pytest && file.empty() && end != std::string::npos) {

@@ -26,7 +26,8 @@ enum class Repeats {
 /// Collects cases in order, and makes one test of those with one name.
 class CaseList {
  public:
-  void add(TestCase test);
+  /// With `is_namesake`, an earlier case of the same name is another test, and the worse of the two stands.
+  void add(TestCase test, bool is_namesake = false);
   /// Times that cannot be read, and placeholders such as 1970, are ignored.
   void note_time(std::string_view text, double seconds_later = 0);
   void note_time(Time time);

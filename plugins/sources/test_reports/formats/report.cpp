@@ -91,6 +91,7 @@ std::vector<Result> JobResults::add(const Report& report, std::string_view repor
 }
 
 Outcome overall_outcome(const Report& report) {
+  if (report.failed) return outcome::fail;
   for (const Outcome sought : {outcome::fail, outcome::pass}) {
     if (std::ranges::any_of(report.tests, [&](const TestCase& test) { return test.tries.back().outcome == sought; }))
       return sought;

@@ -28,6 +28,7 @@ struct TestCase {
 struct Report {
   std::vector<TestCase> tests;  ///< each name and variant once
   Time time = 0;                ///< the latest that it mentions
+  bool failed = false;          ///< the runner says so, even if the last try of every test passed
 };
 
 /// A report that is cut short or malformed.
@@ -59,7 +60,7 @@ class JobResults {
   std::unordered_set<std::string> tests_;
 };
 
-/// A failure if any test failed in the end, a pass if any passed, and otherwise unknown.
+/// A failure if the runner says so or any test failed in the end, a pass if any passed, and otherwise unknown.
 Outcome overall_outcome(const Report& report);
 
 }  // namespace flakecast::reports

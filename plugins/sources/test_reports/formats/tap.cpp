@@ -50,10 +50,9 @@ class TapReader {
   };
 
   void add_result(size_t depth, bool passed, std::string title, const std::string& comment, uint64_t line) {
-    const std::string directive = to_lower(comment.substr(0, 4));
-    const Outcome result = directive == "skip" || directive == "todo" ? outcome::skipped
-                           : passed                                   ? outcome::pass
-                                                                      : outcome::fail;
+    static const RE2 directive(R"((?i)^(?:skip(?:ped)?|todo)(?:[\s:.,;!(]|$))", RE2::Latin1);
+    const Outcome stated = passed ? outcome::pass : outcome::fail;
+    const Outcome result = RE2::PartialMatch(comment, directive) ? outcome::skipped : stated;
     seen_ += depth == 0;
     RE2::GlobalReplace(&title, R"(\\([#\\]))", R"(\1)");
     if (title.empty()) title = fmt::format("test {}", depth == 0 ? seen_ : tests_.size() + 1);
