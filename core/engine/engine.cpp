@@ -129,6 +129,11 @@ Analysis Engine::judge(TableBuilder records, Vantage vantage, Detectors& detecto
   settings_.progress("weighing causes");
   Analysis analysis(std::move(records), {settings_.config.trunk, vantage}, as_of_);
   const History history = analysis.history();
+  if (const std::string& trunk = settings_.config.trunk; !trunk.empty() && !history.records().empty() &&
+                                                         !history.find_name(trunk) &&
+                                                         !history.find_name("refs/heads/" + trunk)) {
+    note(fmt::format(R"(the config's trunk is "{}", but no record is on that branch)", trunk));
+  }
   analysis.clues = rules_.classify(history);
   for_each_detector(detectors, [&](PluginInstance& detector) {
     if (!detector.gives_clues()) return;

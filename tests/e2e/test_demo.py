@@ -16,3 +16,9 @@ def test_the_demo_shows_the_three_headline_findings():
 def test_the_bundled_history_is_what_its_script_writes():
     written = subprocess.run([sys.executable, DEMO / "make_history.py"], capture_output=True, check=True).stdout
     assert gzip.decompress((DEMO / "history.jsonl.gz").read_bytes()) == written
+
+
+def test_a_trunk_that_no_record_is_on_is_remarked_on(tmp_path):
+    (tmp_path / "flakecast.yaml").write_text("trunk: Main")
+    note, = harness.scan(DEMO / "history.jsonl.gz", "--config", tmp_path / "flakecast.yaml")["summary"]["notes"]
+    assert "no record is on that branch" in note["reason"]

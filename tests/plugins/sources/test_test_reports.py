@@ -185,3 +185,12 @@ def test_an_empty_report_in_a_folder_is_a_problem(tmp_path):
     errors = harness.run("export", tmp_path, status=3).stderr
     assert [f"{name}: it is empty" in errors for name in ("a.xml", "b.TRX", "c.tap", "stderr.txt")] == [
         True, True, True, False]
+
+
+def test_a_coloured_tap_failure_is_still_a_failure(read):
+    assert read("1..1\n\x1b[31mnot ok 1 - cart\x1b[0m\n") == {"cart": "F"}
+
+
+def test_an_unknown_ctrf_status_is_no_skip(read):
+    report = {"reportFormat": "CTRF", "results": {"tests": [{"name": "a", "status": "exploded"}]}}
+    assert 'unknown status "exploded"' in read(json.dumps(report), status=2)

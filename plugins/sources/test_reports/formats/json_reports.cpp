@@ -101,7 +101,11 @@ class GoEvents {
 };
 
 Try ctrf_try(const json& entry) {
-  const Outcome stated = parse_outcome(text_at(entry, "status")).value_or(outcome::skipped);
+  const std::string status = text_at(entry, "status");
+  const std::optional<Outcome> known = status == "other" ? outcome::skipped : parse_outcome(status);
+  if (!known)
+    throw BadReport(0, fmt::format(R"(the test "{}" has the unknown status "{}")", text_at(entry, "name"), status));
+  const Outcome stated = *known;
   if (stated != outcome::pass && stated != outcome::fail) return {outcome::skipped};
   const std::string message = text_at(entry, text_at(entry, "message").empty() ? "trace" : "message");
   return {stated, stated == outcome::fail ? failure_message(message) : "", number_at(entry, "duration") / 1000};

@@ -100,9 +100,12 @@ class TapReader {
 }  // namespace
 
 Report read_tap(std::string_view text) {
+  static const RE2 colour(R"(\x1b\[[0-9;]*m)", RE2::Latin1);
+  std::string plain(text);
+  RE2::GlobalReplace(&plain, colour, "");
   TapReader reader;
   uint64_t number = 0;
-  for (const std::string_view line : split(text, '\n')) reader.read_line(line, ++number);
+  for (const std::string_view line : split(plain, '\n')) reader.read_line(line, ++number);
   return std::move(reader).finish();
 }
 
