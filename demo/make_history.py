@@ -76,7 +76,7 @@ class Project:
         for platform in POOLS:
             result: Record = {"outcome": "pass", "context": {"uploader": "5.0.0" if late else "4.2.1"}}
             if late and platform == "macos":
-                result |= {"outcome": "fail", "step": "Upload wheel", "message": "400 Bad Request: unknown tag"}
+                result.update(outcome="fail", step="Upload wheel", message="400 Bad Request: unknown tag")
             self.add(run, "publish", platform, 1, run.created + timedelta(seconds=20), result)
 
     def live(self) -> None:

@@ -1,6 +1,8 @@
 #include "engine/checking.hpp"
 
+#include <algorithm>
 #include <flakecast/error.hpp>
+#include <flakecast/text.hpp>
 
 #include "config/yaml_node.hpp"
 #include "dispatch/router.hpp"
@@ -21,6 +23,23 @@ void check_plugin(const PluginCatalog& plugins, PluginKind kind, const PluginCon
   }
   if (!config.path.empty() && !std::filesystem::exists(config.path)) {
     throw Error("{}: there is no {}", place, config.path.string());
+  }
+}
+
+/// Only a remark, since a plugin may make findings of any kind.
+void check_routed_kinds(Engine& engine) {
+  std::vector<std::string_view> kinds = engine.rules().kinds();
+  kinds.insert(kinds.end(), {"source_failing", "source_silent"});
+  for (const PluginEntry& entry : engine.plugins().all()) {
+    if (entry.kind == FC_DETECTOR) kinds.emplace_back(entry.name);
+  }
+  for (const Route& route : engine.settings().config.alerting.routes) {
+    for (const std::string& kind : route.match.kinds) {
+      if (kind.find_first_of("*?[") != std::string::npos || std::ranges::find(kinds, kind) != kinds.end()) continue;
+      engine.note(
+          fmt::format(R"(a route matches the kind "{}", which no detector or rule is named; the nearest is "{}")", kind,
+                      nearest_word(kind, kinds)));
+    }
   }
 }
 
@@ -48,6 +67,7 @@ void check_setup(Engine& engine) {
   for (const auto& detector : config.detectors) attempt([&] { check_plugin(plugins, FC_DETECTOR, detector.second); });
   for (const auto& sink : config.sinks) attempt([&] { check_plugin(plugins, FC_SINK, sink.second); });
   attempt([&] { const Router router(config.alerting); });
+  check_routed_kinds(engine);
   if (engine.has_store()) attempt([&] { check_store(engine); });
 }
 

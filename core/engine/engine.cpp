@@ -81,7 +81,7 @@ TableBuilder Engine::load(Extent extent) {
   const Window window{settings_.since, settings_.now};
   if (has_store()) store(Access::read).load_records(window, records);
   settings_.progress("merging records");
-  return records.finish(window);
+  return records.finish(window, &diagnostics_.notes);
 }
 
 Engine::Detectors Engine::start_detectors() {

@@ -39,6 +39,16 @@ void visit_in_order(uint32_t count, Key key, Visit visit) {
   std::ranges::for_each(indices, visit);
 }
 
+bool hides_another_job(std::span<const Copy> copies) {
+  const Record& kept = copies.front().fields;
+  return kept.outcome != outcome::fail && std::ranges::any_of(copies, [&](const Copy& copy) {
+           const auto differs = [&](uint32_t Record::* field) {
+             return kept.*field && copy.fields.*field && kept.*field != copy.fields.*field;
+           };
+           return copy.fields.outcome == outcome::fail && (differs(&Record::labels) || differs(&Record::component));
+         });
+}
+
 /// A view of a batch in which the messages are redacted, each distinct one once.
 class RedactedBatch {
  public:
@@ -82,7 +92,7 @@ void Collector::add(const Table& unchecked) {
   }
 }
 
-TableBuilder Collector::finish(Window window) const {
+TableBuilder Collector::finish(Window window, std::vector<Problem>* notes) const {
   const Table from = copies_.table();
   TableBuilder merged;
   Translator translator(from, merged);
@@ -97,6 +107,16 @@ TableBuilder Collector::finish(Window window) const {
   copies.reserve(from.records().size());
   for (const Record& original : from.records()) copies.push_back({translator.fields(original), &original});
   std::vector<std::span<Copy>> groups = group_copies(copies);
+
+  const auto hiding = std::ranges::count_if(groups, hides_another_job);
+  if (notes && hiding) {
+    const Record& example = std::ranges::find_if(groups, hides_another_job)->front().fields;
+    notes->push_back(
+        {.reason = fmt::format("{} merged with a pass of the same run, attempt and job but other labels or component, "
+                               "as {} of run {} did. "
+                               "If they are different jobs, give them different names or a job_id",
+                               counted(hiding, "failure"), merged.text(example.job), merged.text(example.run_id))});
+  }
 
   // From here on a group's first copy holds the merged fields. Shorter run ids come first, as numbers would.
   for (const std::span<Copy> group : groups) group.front().fields = merge_fields(group, merged);

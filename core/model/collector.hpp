@@ -3,6 +3,8 @@
 #include <flakecast/table_builder.hpp>
 #include <mutex>
 
+#include "model/diagnostics.hpp"
+
 namespace flakecast {
 
 /// The stretch of time to keep. A bound of 0 is open, and a record with no time is always inside.
@@ -21,7 +23,8 @@ class Collector {
   /// Messages are redacted on the way in.
   void add(const Table& unchecked);
 
-  TableBuilder finish(Window window = {}) const;
+  /// Adds to `notes` where a merge hid the failure of what looks like another job: one with other labels or component.
+  TableBuilder finish(Window window = {}, std::vector<Problem>* notes = nullptr) const;
 
  private:
   std::mutex mutex_;

@@ -17,6 +17,7 @@ class AlertRule {
   explicit AlertRule(const RuleText& rule);
 
   const std::string& id() const { return id_; }
+  const std::string& kind() const { return kind_; }
   std::vector<Finding> findings(const History& history, Matcher& matcher) const;
 
  private:

@@ -71,6 +71,13 @@ std::vector<std::string_view> RuleBook::ids() const {
   return ids;
 }
 
+std::vector<std::string_view> RuleBook::kinds() const {
+  std::vector<std::string_view> kinds;
+  kinds.reserve(rules_->alerts.size());
+  for (const AlertRule& rule : rules_->alerts) kinds.emplace_back(rule.kind());
+  return kinds;
+}
+
 std::vector<YamlNode> RuleBook::tests(size_t first_path) const {
   std::vector<YamlNode> tests;
   for (size_t path = first_path; path < rules_->files.tests.size(); ++path) {

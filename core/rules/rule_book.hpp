@@ -28,6 +28,9 @@ class RuleBook {
   /// The id of every rule, even one that is switched off.
   std::vector<std::string_view> ids() const;
 
+  /// The kinds of finding that the `alerts` rules make.
+  std::vector<std::string_view> kinds() const;
+
   /// The entries of the `tests` sections that came from `paths[first_path]` onwards, not yet checked.
   std::vector<YamlNode> tests(size_t first_path = 0) const;
 

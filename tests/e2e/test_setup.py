@@ -57,6 +57,12 @@ def test_check_names_the_mistake(tmp_path, line, message):
     assert message in run("check", cwd=tmp_path, status=2).stderr
 
 
+def test_check_remarks_on_a_routed_kind_that_nothing_makes(tmp_path):
+    team = Team(tmp_path, routes=[{"match": {"kind": ["flaky-test", "breakage", "bad_*"]}, "to": ["log"]}])
+    remark, = team.run("check").stderr.splitlines()
+    assert '"flaky-test"' in remark and 'the nearest is "flaky_test"' in remark
+
+
 def test_variables_have_defaults_and_an_escape(tmp_path):
     team = Team(tmp_path, sinks={"log": {"type": "file", "path": "${NAME}-${UNSET:-b}-$${c}"}})
     team.run("alerts", "test", env={"NAME": "a"})

@@ -35,3 +35,12 @@ def test_tests_merge_by_name_variant_and_try(tmp_path):
 def test_a_job_id_separates_namesakes_and_a_copy_without_one_joins_the_only_job(tmp_path):
     assert len(merged(tmp_path, {"job_id": "7", "outcome": "pass"}, {"job_id": "8", "outcome": "fail"})) == 2
     assert len(merged(tmp_path, {"job_id": "7", "outcome": "pass"}, {"pool": "big"})) == 1
+
+
+def test_a_failure_that_a_merge_hides_is_remarked_on_if_it_looks_like_another_job(tmp_path):
+    def notes(version):
+        copies = [{**IDENTITY, "outcome": "fail", "finished_at": "2026-01-01T10:00:00Z", "labels": {"python": "3.9"}},
+                  {**IDENTITY, "outcome": "pass", "finished_at": "2026-01-01T11:00:00Z", "labels": {"python": version}}]
+        return harness.scan(harness.write_records(tmp_path / "copies.jsonl", copies))["summary"]["notes"]
+    assert notes("3.9") == []
+    assert "give them different names or a job_id" in notes("3.12")[0]["reason"]
