@@ -83,8 +83,8 @@ class Project:
         for number in range(14 * 12):
             created = day(number // 12) + timedelta(hours=8, minutes=45 * (number % 12) + self.random.randint(0, 20))
             commit = f"{self.random.getrandbits(160):040x}"
-            trunk = {"event": "push", "branch": "main"}
-            change = {"event": "pull_request", "branch": f"topic-{number}", "pr": 400 + number}
+            trunk: Record = {"event": "push", "branch": "main"}
+            change: Record = {"event": "pull_request", "branch": f"topic-{number}", "pr": 400 + number}
             run = Run(7000 + number, created, {"workflow": "ci", "commit": commit, **(change if number % 3 else trunk)})
             if number % 3 and self.random.random() < 0.1:
                 run.mistake = self.random.choice([name for name in TESTS if name not in FLAKES])
