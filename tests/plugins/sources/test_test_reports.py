@@ -95,6 +95,11 @@ def test_imperfect_xml_with_one_clear_meaning(read):
     assert read(('<?xml version="1.0" encoding="ISO-8859-1"?>' + suite(case("é"))).encode("latin-1")) == {"Cart.é": "P"}
 
 
+def test_a_bare_less_than_sign_is_text(read):
+    assert read(suite(case("a", "<failure>want a < b, x<=3, 1<<4</failure>"), case("b"))) == {
+        "Cart.a": "F", "Cart.b": "P"}
+
+
 def test_no_entity_is_read_or_expanded(read, tmp_path):
     (tmp_path / "secret").write_text("hidden")
     doctype = f'<!DOCTYPE testsuite [<!ENTITY x SYSTEM "file://{tmp_path}/secret">]>'

@@ -38,7 +38,15 @@ class DepthCheck : public pugi::xml_tree_walker {
 Report read_xml(std::string_view text) {
   pugi::xml_document document;
   const pugi::xml_parse_result parsed = document.load_buffer(text.data(), text.size());
-  if (!parsed) {
+  // A "<" that can start no tag, as in "a < b", was meant as text.
+  static const RE2 stray(R"(<([\s\d=<>(-]))", RE2::Latin1);
+  const auto parses_mended = [&] {
+    std::string mended(text);
+    RE2::GlobalReplace(&mended, "<<", "&lt;&lt;");
+    RE2::GlobalReplace(&mended, stray, R"(&lt;\1)");
+    return static_cast<bool>(document.load_buffer(mended.data(), mended.size()));
+  };
+  if (!parsed && !parses_mended()) {
     const std::string_view before = text.substr(0, parsed.offset);
     const bool at_end = text.find('>', before.size() + 1) == std::string_view::npos;
     throw BadReport(1 + std::ranges::count(before, '\n'),
