@@ -18,4 +18,4 @@ target_link_libraries(flakecast_sdk
 # Apart from the rest, so that only the plugins that speak HTTP link libcurl.
 add_library(flakecast_sdk_http STATIC src/http/http.cpp)
 add_library(flakecast::sdk_http ALIAS flakecast_sdk_http)
-target_link_libraries(flakecast_sdk_http PUBLIC flakecast::sdk PRIVATE CURL::libcurl)
+target_link_libraries(flakecast_sdk_http PUBLIC flakecast::sdk PRIVATE CURL::libcurl PkgConfig::re2)

@@ -5,23 +5,14 @@ import gzip
 import io
 import json
 import tarfile
-import zipfile
 
 import pytest
-from harness import export, run, scan
+from harness import export, run, scan, zipped
 
 
 def history(*runs):
     return "".join(json.dumps({"run_id": str(n), "job": "größe 🧪", "outcome": "pass"}, ensure_ascii=False) + "\n"
                    for n in runs)
-
-
-def zipped(files):
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return packed.getvalue()
 
 
 def tarred(name, content):

@@ -1,7 +1,5 @@
 """Records, as GitHub's API would describe them."""
 
-import io
-import zipfile
 from collections import defaultdict
 from xml.sax.saxutils import quoteattr
 
@@ -43,14 +41,6 @@ def junit(tests):
         + (f"<failure message={quoteattr(test.get('message') or '')}/>" if test["outcome"] == "fail" else "")
         + "</testcase>" for test in tests)
     return f"<testsuite>{cases}</testsuite>"
-
-
-def zipped(files):
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, text in files.items():
-            archive.writestr(name, text)
-    return data.getvalue()
 
 
 class Run:

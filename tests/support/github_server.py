@@ -11,6 +11,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import github_payloads as payloads
+from harness import zipped
 
 LIST_CAP = 1000
 
@@ -84,7 +85,7 @@ class GitHub:
         _, kind, job_id = path.split("/")
         record = self.record(job_id)
         if kind == "zip":
-            return Answer(200, record.get("zip") or payloads.zipped({"junit.xml": payloads.junit(record["tests"])}))
+            return Answer(200, record.get("zip") or zipped({"junit.xml": payloads.junit(record["tests"])}))
         return Answer(200, "".join(f"{record['finished_at'][:-1]}.1234567Z {line}\r\n"
                                    for line in record.get("log", "").split("\n")).encode())
 

@@ -23,7 +23,6 @@ class DatasetRemote : public Remote {
   }
 
   std::vector<RemoteFile> list() override {
-    static const RE2 next(R"re(<([^>]*)>;\s*rel="next")re");
     std::vector<RemoteFile> files;
     for (std::string url = fmt::format("{}/api/datasets/{}/tree/{}?recursive=true", hub_, encoded(dataset_), revision_);
          ;) {
@@ -33,7 +32,9 @@ class DatasetRemote : public Remote {
       for (const auto& entry : page) {
         if (entry.value("type", "") == "file") files.push_back({entry.value("path", ""), entry.value("oid", "")});
       }
-      if (page.empty() || !RE2::PartialMatch(response.header("link"), next, &url)) return files;
+      const std::optional<std::string> next = response.next_page();
+      if (page.empty() || !next) return files;
+      url = *next;
       if (!url.starts_with(hub_ + '/'))
         throw Error("the next page of files is not under hub_url, and the token goes nowhere else");
     }

@@ -1,7 +1,5 @@
 #include "api.hpp"
 
-#include <re2/re2.h>
-
 #include <charconv>
 #include <ctime>
 #include <flakecast/text.hpp>
@@ -114,12 +112,11 @@ HttpResponse Api::send(const std::string& path, const std::string& etag, size_t 
 }
 
 std::string Api::path_of_next(const HttpResponse& response) const {
-  static const RE2 next(R"re(<([^>]*)>;\s*rel="next")re");
-  std::string url;
-  if (!RE2::PartialMatch(response.header("link"), next, &url)) return {};
-  if (!url.starts_with(address_ + "/"))
+  const std::optional<std::string> url = response.next_page();
+  if (!url) return {};
+  if (!url->starts_with(address_ + "/"))
     throw Refusal(0, "the next page is not under api_url, and the token goes nowhere else");
-  return url.substr(address_.size());
+  return url->substr(address_.size());
 }
 
 Page Api::page(const std::string& path, const std::string& etag) {

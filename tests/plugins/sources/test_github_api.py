@@ -7,8 +7,9 @@ import sys
 import harness
 import jsonschema
 import pytest
-from github_payloads import junit, zipped
+from github_payloads import junit
 from github_server import Answer
+from harness import zipped
 from histories import TESTS, results, stamp
 
 NOW = ("--now", stamp(24 * 60))

@@ -3,6 +3,7 @@
 
 #include <flakecast/plugin.hpp>
 #include <map>
+#include <optional>
 
 namespace flakecast {
 
@@ -31,6 +32,8 @@ struct HttpResponse {
   std::string header(std::string_view name) const;
   /// What Retry-After asks for, as seconds or as a date; 0 if it is absent or unreadable.
   uint32_t retry_after_s() const;
+  /// The address that the Link header gives for the next page; nothing on the last.
+  std::optional<std::string> next_page() const;
 };
 
 /// No response came. The message holds no part of the URL, which is often a secret.

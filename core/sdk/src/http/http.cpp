@@ -1,4 +1,5 @@
 #include <curl/curl.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <charconv>
@@ -103,6 +104,12 @@ HttpHeaders response_headers(CURL* curl) {
 std::string HttpResponse::header(std::string_view name) const {
   const auto found = headers.find(to_lower(name));
   return found == headers.end() ? "" : found->second;
+}
+
+std::optional<std::string> HttpResponse::next_page() const {
+  static const RE2 next(R"re(<([^>]*)>;\s*rel="next")re");
+  std::string url;
+  return RE2::PartialMatch(header("link"), next, &url) ? std::optional(url) : std::nullopt;
 }
 
 uint32_t HttpResponse::retry_after_s() const {
