@@ -61,6 +61,7 @@ void add_init_command(CLI::App& program, CommandLine& line);
 void add_check_command(CLI::App& program, CommandLine& line);
 void add_incidents_commands(CLI::App& program, CommandLine& line);
 void add_alerts_commands(CLI::App& program, CommandLine& line);
+void add_store_commands(CLI::App& program, CommandLine& line);
 void add_plugins_commands(CLI::App& program, CommandLine& line);
 void add_rules_commands(CLI::App& program, CommandLine& line);
 

@@ -48,6 +48,7 @@ ExitStatus run_program(int argc, char** argv) {
   add_check_command(program, line);
   add_incidents_commands(program, line);
   add_alerts_commands(program, line);
+  add_store_commands(program, line);
   add_plugins_commands(program, line);
   add_rules_commands(program, line);
 

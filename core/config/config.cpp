@@ -24,9 +24,9 @@ void read_sources(const YamlNode& list, Config& config) {
 }
 
 void read_detectors(const YamlNode& map, Config& config) {
-  static constexpr auto kKeys = std::to_array<std::string_view>({"enabled"});
+  static constexpr auto kKeys = std::to_array<std::string_view>({"type", "enabled"});
   for (const auto& [name, entry] : map.entries())
-    config.detectors[name.text()] = read_plugin(name.text(), entry, kKeys);
+    config.detectors[name.text()] = read_plugin(entry.find("type").value_or(name).text(), entry, kKeys);
 }
 
 std::vector<std::filesystem::path> read_paths(const YamlNode& list) {

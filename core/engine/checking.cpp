@@ -33,6 +33,7 @@ void check_routed_kinds(Engine& engine) {
   for (const PluginEntry& entry : engine.plugins().all()) {
     if (entry.kind == FC_DETECTOR) kinds.emplace_back(entry.name);
   }
+  for (const auto& detector : engine.settings().config.detectors) kinds.emplace_back(detector.first);
   for (const Route& route : engine.settings().config.alerting.routes) {
     for (const std::string& kind : route.match.kinds) {
       if (kind.find_first_of("*?[") != std::string::npos || std::ranges::find(kinds, kind) != kinds.end()) continue;

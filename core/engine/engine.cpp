@@ -1,5 +1,6 @@
 #include "engine/engine.hpp"
 
+#include <algorithm>
 #include <flakecast/error.hpp>
 #include <flakecast/text.hpp>
 
@@ -84,18 +85,26 @@ TableBuilder Engine::load(Extent extent) {
   return records.finish(window, &diagnostics_.notes);
 }
 
-Engine::Detectors Engine::start_detectors() {
-  const auto& configured = settings_.config.detectors;
-  for (const auto& [name, config] : configured) {
-    if (config.enabled && !plugins_.find(FC_DETECTOR, name)) {
-      complain({.reason = plugins_.missing(FC_DETECTOR, name), .plugin = name});
-    }
-  }
-  Detectors detectors;
+std::map<std::string, PluginConfig> Engine::wanted_detectors() const {
+  std::map<std::string, PluginConfig> wanted = settings_.config.detectors;
   for (const PluginEntry& entry : plugins_.all()) {
-    if (entry.kind != FC_DETECTOR) continue;
-    const PluginConfig config = configured.contains(entry.name) ? configured.at(entry.name) : PluginConfig{entry.name};
-    if (!config.enabled) continue;
+    if (entry.kind == FC_DETECTOR && std::ranges::none_of(entry.options, &Option::required))
+      wanted.try_emplace(entry.name, PluginConfig{entry.name});
+  }
+  std::erase_if(wanted, [](const auto& detector) { return !detector.second.enabled; });
+  return wanted;
+}
+
+Engine::Detectors Engine::start_detectors() {
+  Detectors detectors;
+  for (const auto& [name, config] : wanted_detectors()) {
+    const PluginEntry* plugin = plugins_.find(FC_DETECTOR, config.type);
+    if (!plugin) {
+      complain({.reason = plugins_.missing(FC_DETECTOR, config.type), .plugin = name});
+      continue;
+    }
+    PluginEntry entry = *plugin;
+    entry.name = name;
     const std::string options = resolve_options(config, entry.options);
     PluginState state = store_ ? store_->load_state(detector_scope(entry)) : PluginState();
     try {

@@ -67,6 +67,8 @@ class Engine {
  private:
   using Detectors = std::vector<std::unique_ptr<PluginInstance>>;
 
+  /// By the names that they run under. A plugin that needs an option runs only where the config gives it one.
+  std::map<std::string, PluginConfig> wanted_detectors() const;
   Detectors start_detectors();
   Analysis judge(TableBuilder records, Vantage vantage, Detectors& detectors);
   /// Calls `use` on each detector. One that fails is reported and dropped.
