@@ -2,6 +2,7 @@
 
 #include <re2/re2.h>
 
+#include <flakecast/colours.hpp>
 #include <flakecast/text.hpp>
 
 namespace flakecast {
@@ -12,12 +13,10 @@ constexpr size_t kSignatureBytes = 200;
 }  // namespace
 
 std::string mask_line(std::string_view line) {
-  static const RE2 colour(R"(\x1b\[[0-9;]*[A-Za-z])");
   static const RE2 folder(R"((^|[\s'"(=])(?:[A-Za-z]:)?(?:[/\\][\w.@~+-]+)+[/\\])");
   static const RE2 number(
       R"((?i)\b(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|0x[0-9a-f]+|[0-9a-f]{7,})\b|\d+(?:[.:,-]\d+)*)");
-  std::string masked = shorten(line, 4 * kSignatureBytes);
-  if (masked.find('\x1b') != std::string::npos) RE2::GlobalReplace(&masked, colour, "");
+  std::string masked = without_colours(shorten(line, 4 * kSignatureBytes));
   if (masked.find_first_of("/\\") != std::string::npos) RE2::GlobalReplace(&masked, folder, R"(\1…/)");
   RE2::GlobalReplace(&masked, number, "#");
   return masked;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/dll/runtime_symbol_info.hpp>
+#include <flakecast/colours.hpp>
 #include <flakecast/error.hpp>
 #include <flakecast/text.hpp>
 
@@ -22,13 +23,11 @@ using Groups = std::map<std::string, std::string>;
 
 std::vector<std::string> plain_lines(std::string_view log) {
   static const RE2 stamp(R"((?:\xef\xbb\xbf)?\d{4}-\d\d-\d\dT[\d:.]+Z ?)", RE2::Latin1);
-  static const RE2 colour(R"(\x1b\[[0-9;]*[A-Za-z])", RE2::Latin1);
   std::vector<std::string> lines;
   for (const std::string_view raw : split(log, '\n')) {
     re2::StringPiece rest(raw.data(), raw.size() - raw.ends_with('\r'));
     RE2::Consume(&rest, stamp);
-    std::string& line = lines.emplace_back(shorten({rest.data(), rest.size()}, kLongestLine));
-    if (line.find('\x1b') != std::string::npos) RE2::GlobalReplace(&line, colour, "");
+    lines.push_back(without_colours(shorten({rest.data(), rest.size()}, kLongestLine)));
   }
   return lines;
 }

@@ -1,5 +1,6 @@
 #include <re2/re2.h>
 
+#include <flakecast/colours.hpp>
 #include <flakecast/text.hpp>
 #include <utility>
 
@@ -100,9 +101,7 @@ class TapReader {
 }  // namespace
 
 Report read_tap(std::string_view text) {
-  static const RE2 colour(R"(\x1b\[[0-9;]*m)", RE2::Latin1);
-  std::string plain(text);
-  RE2::GlobalReplace(&plain, colour, "");
+  const std::string plain = without_colours(std::string(text));
   TapReader reader;
   uint64_t number = 0;
   for (const std::string_view line : split(plain, '\n')) reader.read_line(line, ++number);
