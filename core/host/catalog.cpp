@@ -7,6 +7,7 @@
 #include <flakecast/text.hpp>
 #include <tuple>
 
+#include "host/crash_witness.hpp"
 #include "host/sized.hpp"
 
 namespace flakecast {
@@ -56,12 +57,6 @@ PluginEntry read_entry(const fc_plugin& raw) {
           read_topics(raw)};
 }
 
-/// The folder that holds lib/ and share/: the build folder, or the parent of an installed bin/.
-fs::path prefix() {
-  const fs::path folder = boost::dll::program_location().parent_path();
-  return fs::exists(folder / "lib/flakecast") ? folder : folder.parent_path();
-}
-
 }  // namespace
 
 std::string_view to_string(PluginKind kind) {
@@ -84,6 +79,8 @@ void PluginCatalog::load_library(const fs::path& file, std::vector<Problem>& pro
   std::error_code absent;
   if (std::ranges::any_of(entries_, [&](const PluginEntry& entry) { return fs::equivalent(entry.file, file, absent); }))
     return;
+  const std::string printable_file = printable(file.string());
+  const CrashWitness witness(printable_file);
   std::string name = file.stem().string();
   try {
     const auto library = std::make_shared<boost::dll::shared_library>();
@@ -122,7 +119,12 @@ std::string PluginCatalog::missing(PluginKind kind, std::string_view name) const
   return names.empty() ? none : fmt::format("{}; the nearest is \"{}\"", none, nearest_word(name, names));
 }
 
-fs::path shipped_plugins_folder() { return prefix() / "lib/flakecast/plugins"; }
-fs::path shipped_rules_folder() { return prefix() / "share/flakecast/rules"; }
+fs::path install_prefix() {
+  const fs::path folder = boost::dll::program_location().parent_path();
+  return fs::exists(folder / "lib/flakecast") ? folder : folder.parent_path();
+}
+
+fs::path shipped_plugins_folder() { return install_prefix() / "lib/flakecast/plugins"; }
+fs::path shipped_rules_folder() { return install_prefix() / "share/flakecast/rules"; }
 
 }  // namespace flakecast

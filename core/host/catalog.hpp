@@ -47,7 +47,9 @@ class PluginCatalog {
   std::vector<PluginEntry> entries_;
 };
 
-/// Where the shipped plugins and rules are, found from the program's own place.
+/// The folder that holds lib/ and share/: the build folder, or the parent of an installed bin/.
+std::filesystem::path install_prefix();
+/// Where the shipped plugins and rules are.
 std::filesystem::path shipped_plugins_folder();
 std::filesystem::path shipped_rules_folder();
 

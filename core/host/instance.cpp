@@ -9,6 +9,7 @@
 #include <flakecast/error.hpp>
 #include <flakecast/text.hpp>
 
+#include "host/crash_witness.hpp"
 #include "host/sized.hpp"
 
 namespace flakecast {
@@ -57,7 +58,7 @@ class PluginInstance::Call {
       const auto as = level == FC_LOG_WARNING ? spdlog::level::warn
                       : level == FC_LOG_INFO  ? spdlog::level::info
                                               : spdlog::level::debug;
-      spdlog::log(as, "{}: {}", printable(call.instance_.entry_.name), printable(from_abi(text)));
+      spdlog::log(as, "{}: {}", call.instance_.printable_name_, printable(from_abi(text)));
     });
   }
 
@@ -127,6 +128,7 @@ class PluginInstance::Call {
 
   PluginInstance& instance_;
   const SourceOutput* output_;
+  CrashWitness witness_{instance_.printable_name_};
   std::mutex mutex_;
   std::string fault_;
   std::deque<std::string> lent_;
@@ -149,13 +151,14 @@ class PluginInstance::Call {
 };
 
 PluginInstance::PluginInstance(PluginEntry entry, std::string_view options, Surroundings surroundings)
-    : entry_(std::move(entry)), surroundings_(surroundings) {
+    : entry_(std::move(entry)), printable_name_(printable(entry_.name)), surroundings_(surroundings) {
   if (!entry_.functions.create) return;
   Call call(*this);
   call.check(entry_.functions.create(call.host(), to_abi(options), &self_));
 }
 
 PluginInstance::~PluginInstance() {
+  const CrashWitness witness(printable_name_);
   if (entry_.functions.destroy) entry_.functions.destroy(self_);
 }
 

@@ -66,6 +66,7 @@ class PluginInstance {
   class Call;
 
   PluginEntry entry_;
+  std::string printable_name_;
   Surroundings surroundings_;
   PluginState state_;
   void* self_ = nullptr;

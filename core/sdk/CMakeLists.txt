@@ -19,3 +19,12 @@ target_link_libraries(flakecast_sdk
 add_library(flakecast_sdk_http STATIC src/http/http.cpp)
 add_library(flakecast::sdk_http ALIAS flakecast_sdk_http)
 target_link_libraries(flakecast_sdk_http PUBLIC flakecast::sdk PRIVATE CURL::libcurl PkgConfig::re2)
+
+add_library(flakecast_testing STATIC src/testing/testing.cpp)
+target_compile_options(flakecast_testing PRIVATE -O0) # it spends its time waiting for the program
+target_link_libraries(flakecast_testing PUBLIC flakecast::sdk PRIVATE nlohmann_json::nlohmann_json)
+
+set(libraries flakecast_sdk flakecast_sdk_http flakecast_testing)
+set_target_properties(${libraries} PROPERTIES ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/flakecast")
+install(TARGETS ${libraries} DESTINATION lib/flakecast)
+install(DIRECTORY include/ DESTINATION include)

@@ -13,3 +13,11 @@ flakecast_test_plugin(probes probes.cpp)
 target_link_libraries(test_plugin_probes PRIVATE flakecast::sdk)
 flakecast_test_plugin(feeds feeds.cpp)
 target_link_libraries(test_plugin_feeds PRIVATE flakecast::sdk)
+
+# It stands for every plugin that was built against the first release, so its copy of abi.h is never updated.
+flakecast_test_plugin(frozen frozen/frozen.c)
+set_target_properties(test_plugin_frozen PROPERTIES INCLUDE_DIRECTORIES "")
+
+add_executable(bench_probe bench_probe.cpp)
+target_link_libraries(bench_probe PRIVATE flakecast_testing)
+set_target_properties(bench_probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/test_plugins")

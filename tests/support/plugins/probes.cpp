@@ -1,9 +1,16 @@
 // Detectors that misbehave on request, or tell what the host shows them.
+#include <csignal>
 #include <flakecast/plugin.hpp>
+#include <thread>
 
 namespace {
 
 using namespace flakecast;
+
+int descend(int depth) {
+  const volatile int kept = depth;
+  return kept < 0 ? 0 : descend(kept + 1) + kept;
+}
 
 class Faulty : public Detector {
  public:
@@ -22,6 +29,10 @@ class Faulty : public Detector {
   void detect(const History& history, const Host& host) override {
     if (fault_ == "throw") throw std::out_of_range("lost \x1b[31mcount");
     if (fault_ == "throw_number") throw 7;
+    if (fault_ == "crash") std::raise(SIGSEGV);
+    if (fault_ == "crash_in_thread") std::jthread([] { throw Error("nobody catches this"); }).join();
+    if (fault_ == "overflow_stack") descend(0);
+    if (fault_ == "exit") std::exit(0);
     if (fault_ == "no_title") host.emit(Finding{.kind = "fault", .records = {0}});
     if (fault_ == "no_such_record") {
       host.emit(Finding{.kind = "fault", .title = "Fault", .records = {history.records().size()}});
@@ -42,6 +53,30 @@ class Witness : public Detector {
   }
 };
 
+class CrashingSource : public Source {
+ public:
+  static PluginInfo info() { return {"crashing_source", "Hands over one record, and crashes"}; }
+
+  void fetch(const Host& host) override {
+    TableBuilder batch;
+    Record record{};
+    record.run_id = batch.name("before the crash");
+    record.finished_at = host.now();
+    batch.add(record);
+    host.emit(batch, "cursor", "1");
+    std::abort();
+  }
+};
+
+class CrashingSink : public Sink {
+ public:
+  static PluginInfo info() { return {"crashing_sink", "Crashes"}; }
+
+  Delivery deliver(std::string_view /*envelope*/, std::string_view /*receipt*/, const Host& /*host*/) override {
+    std::abort();
+  }
+};
+
 }  // namespace
 
-FLAKECAST_PLUGINS(Faulty, Witness)
+FLAKECAST_PLUGINS(Faulty, Witness, CrashingSource, CrashingSink)
