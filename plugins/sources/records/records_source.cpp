@@ -1,4 +1,4 @@
-#include "formats.hpp"
+#include "formats/formats.hpp"
 
 namespace flakecast::records {
 
