@@ -27,7 +27,9 @@ include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
 flakecast_add_folders(core)
+flakecast_add_folders(plugins)
 flakecast_add_folders(plugins/*)
+add_subdirectory(packaging)
 
 include(CTest)
 if(BUILD_TESTING)

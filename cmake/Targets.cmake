@@ -25,4 +25,20 @@ function(flakecast_plugin name)
   target_link_options(plugin_${name} PRIVATE LINKER:--no-undefined LINKER:--gc-sections LINKER:--as-needed)
   set_target_properties(plugin_${name} PROPERTIES
     PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/flakecast/plugins")
+  install(TARGETS plugin_${name} DESTINATION lib/flakecast/plugins)
+endfunction()
+
+# A top folder of the project that the program reads, as share/flakecast/<folder>. The target is shared_<folder>.
+# It is copied afresh when a file changes, comes or goes. The list is rewritten only if it differs.
+function(flakecast_share folder)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${folder}/*")
+  file(CONFIGURE OUTPUT ${folder}.list CONTENT "${files}")
+  set(copy "${PROJECT_BINARY_DIR}/share/flakecast/${folder}")
+  add_custom_command(OUTPUT ${folder}.stamp
+    COMMAND "${CMAKE_COMMAND}" -E rm -rf "${copy}"
+    COMMAND "${CMAKE_COMMAND}" -E copy_directory "${PROJECT_SOURCE_DIR}/${folder}" "${copy}"
+    COMMAND "${CMAKE_COMMAND}" -E touch ${folder}.stamp
+    DEPENDS ${files} "${CMAKE_CURRENT_BINARY_DIR}/${folder}.list"
+    COMMENT "Copying ${folder}/")
+  add_custom_target(shared_${folder} DEPENDS ${folder}.stamp)
 endfunction()

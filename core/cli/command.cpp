@@ -30,13 +30,17 @@ CLI::App& CommandLine::add(CLI::App& parent, const std::string& name, const std:
 CLI::App& CommandLine::add_reader(CLI::App& parent, const std::string& name, const std::string& summary,
                                   Action action) {
   CLI::App& command = add(parent, name, summary, std::move(action));
+  add_history_options(command);
+  return command;
+}
+
+void CommandLine::add_history_options(CLI::App& command) {
   command.parse_complete_callback([this] { arguments.reads_history = true; });
   command.add_option("INPUT", arguments.inputs, "A file, a folder, or - for standard input")->type_name("");
   command
       .add_option("--since", arguments.since, "Leave out what finished before this time, or longer ago than 14d, say")
       ->type_name("WHEN");
   add_now_option(command);
-  return command;
 }
 
 void CommandLine::add_now_option(CLI::App& command) {

@@ -45,6 +45,8 @@ class CommandLine {
   CLI::App& add(CLI::App& parent, const std::string& name, const std::string& summary, Action action);
   /// The same for a command that reads history, and so takes inputs and a stretch of time.
   CLI::App& add_reader(CLI::App& parent, const std::string& name, const std::string& summary, Action action);
+  /// What `add_reader` adds, for a command whose own arguments come before the inputs.
+  void add_history_options(CLI::App& command);
   void add_now_option(CLI::App& command);
 
   Arguments arguments;
@@ -64,5 +66,7 @@ void add_alerts_commands(CLI::App& program, CommandLine& line);
 void add_store_commands(CLI::App& program, CommandLine& line);
 void add_plugins_commands(CLI::App& program, CommandLine& line);
 void add_rules_commands(CLI::App& program, CommandLine& line);
+void add_schema_command(CLI::App& program, CommandLine& line);
+void add_manual_command(CLI::App& program);
 
 }  // namespace flakecast

@@ -51,6 +51,8 @@ ExitStatus run_program(int argc, char** argv) {
   add_store_commands(program, line);
   add_plugins_commands(program, line);
   add_rules_commands(program, line);
+  add_schema_command(program, line);
+  add_manual_command(program);
 
   if (argc == 1) {
     std::cerr << program.help();

@@ -1,17 +1,42 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <set>
 
 #include "cli/invocation.hpp"
 #include "engine/rule_tests.hpp"
+#include "engine/rule_trial.hpp"
 #include "report/json.hpp"
 #include "report/pages.hpp"
+#include "report/rule_tools.hpp"
+#include "rules/rule_files.hpp"
 
 namespace flakecast {
 namespace {
 
+/// The shipped rules come first. Their tests would fail wherever a user has changed them on purpose.
+std::vector<YamlNode> chosen_tests(Invocation& call) {
+  return call.engine().rules().tests(call.has_own_rules() ? 1 : 0);
+}
+
+ExitStatus run_rules_check(Invocation& call) {
+  Engine& engine = call.engine();
+  std::set<std::string> ids;
+  for (const auto& path : call.has_own_rules() ? engine.settings().config.rules : std::vector{shipped_rules_folder()})
+    std::ranges::move(rule_ids_at(path), std::inserter(ids, ids.end()));
+  const std::vector<YamlNode> tests = chosen_tests(call);
+  // Running the tests is what finds the mistakes in how they are written.
+  RuleCheck check{{ids.begin(), ids.end()}, {}, run_rule_tests(engine, tests).size()};
+  check.untested = untested_rules(engine.rules(), check.rules, tests);
+  if (call.format() == Format::json) {
+    write_rule_check_json(call.out(), check);
+  } else {
+    write_rule_check(*call.page(), check);
+  }
+  return ExitStatus::done;
+}
+
 ExitStatus run_rules_test(Invocation& call) {
-  // The shipped rules come first. Their tests would fail wherever a user has changed them on purpose.
-  const std::vector<YamlNode> tests = call.engine().rules().tests(call.has_own_rules() ? 1 : 0);
+  const std::vector<YamlNode> tests = chosen_tests(call);
   if (tests.empty()) throw Error(R"(the rules are valid, but have no "tests")");
   const std::vector<RuleTestResult> results = run_rule_tests(call.engine(), tests);
   if (call.format() == Format::json) {
@@ -23,15 +48,45 @@ ExitStatus run_rules_test(Invocation& call) {
   return passed ? ExitStatus::done : ExitStatus::refused;
 }
 
+struct TrialArguments {
+  std::string path;
+  bool all = false;
+};
+
+ExitStatus run_rules_try(Invocation& call, const TrialArguments& own) {
+  try_rules(call.engine(), own.path, [&](const RuleTrial& trial) {
+    if (call.format() == Format::json) {
+      write_rule_trial_json(call.out(), trial);
+    } else {
+      write_rule_trial(*call.page(), trial, own.all);
+    }
+  });
+  return ExitStatus::done;
+}
+
+void add_rule_paths(CLI::App& command, Arguments& arguments) {
+  const auto add = [&rules = arguments.rules](const std::vector<std::string>& paths) {
+    rules.insert(rules.end(), paths.begin(), paths.end());
+  };
+  command.add_option_function<std::vector<std::string>>("PATH", add, "The same as --rules")->type_name("");
+}
+
 }  // namespace
 
 void add_rules_commands(CLI::App& program, CommandLine& line) {
   CLI::App& group = *program.add_subcommand("rules", "Work with rules")->require_subcommand(1);
-  CLI::App& test = line.add(group, "test", "Run the tests in your rules, or else in the shipped ones", run_rules_test);
-  const auto add_paths = [&rules = line.arguments.rules](const std::vector<std::string>& paths) {
-    rules.insert(rules.end(), paths.begin(), paths.end());
-  };
-  test.add_option_function<std::vector<std::string>>("PATH", add_paths, "The same as --rules")->type_name("");
+  add_rule_paths(
+      line.add(group, "check", "Look for mistakes in your rules, and for rules that have no test", run_rules_check),
+      line.arguments);
+  add_rule_paths(line.add(group, "test", "Run the tests in your rules, or else in the shipped ones", run_rules_test),
+                 line.arguments);
+
+  const auto own = std::make_shared<TrialArguments>();
+  CLI::App& trial = line.add(group, "try", "Show what some rules would have done to past history",
+                             [own](Invocation& call) { return run_rules_try(call, *own); });
+  trial.add_option("FILE", own->path, "A file or folder of new or changed rules")->required()->type_name("");
+  line.add_history_options(trial);
+  trial.add_flag("--all", own->all, "Show every change");
 }
 
 }  // namespace flakecast

@@ -134,4 +134,13 @@ std::vector<RuleTestResult> run_rule_tests(Engine& engine, std::span<const YamlN
   return results;
 }
 
+std::vector<std::string> untested_rules(const RuleBook& book, std::vector<std::string> ids,
+                                        std::span<const YamlNode> tests) {
+  for (const YamlNode& test : tests) {
+    for (const YamlNode& entry : test.at("expect").items()) std::erase(ids, read_expected(entry, book.ids()).at("id"));
+  }
+  std::erase_if(ids, [&](const std::string& id) { return !book.is_enabled(id); });
+  return ids;
+}
+
 }  // namespace flakecast

@@ -9,4 +9,8 @@ namespace flakecast {
 /// Throws Error, with the place, for a mistake in how a test is written.
 std::vector<RuleTestResult> run_rule_tests(Engine& engine, std::span<const YamlNode> tests);
 
+/// Those of the rules that no test expects to fire, and that are not switched off.
+std::vector<std::string> untested_rules(const RuleBook& book, std::vector<std::string> ids,
+                                        std::span<const YamlNode> tests);
+
 }  // namespace flakecast

@@ -49,7 +49,7 @@ void AlertRule::read_group_by(const YamlNode& list) {
   }
 }
 
-std::optional<AlertRule::GroupKey> AlertRule::group_of(const Match& match) const {
+std::optional<AlertRule::GroupKey> AlertRule::group_of(const RuleMatch& match) const {
   GroupKey key;
   for (const Variable& variable : group_by_) key.push_back(variable.value(match));
   // Records that all lack a runner do not share one.
@@ -66,7 +66,7 @@ std::vector<RecordId> AlertRule::tries_of(RecordId id, const History& history) c
 
 AlertRule::Groups AlertRule::observe(const History& history, Matcher& matcher) const {
   Groups groups;
-  const auto observation_for = [&](const Match& match) -> Observation* {
+  const auto observation_for = [&](const RuleMatch& match) -> Observation* {
     const std::optional<GroupKey> key = group_of(match);
     if (!key) return nullptr;
     std::vector<Observation>& group = groups[*key];
@@ -77,10 +77,10 @@ AlertRule::Groups AlertRule::observe(const History& history, Matcher& matcher) c
   for (RecordId id = 0; id < history.records().size(); ++id) {
     const Candidate candidate{history, &history, id};
     if (Captures unused; among_ && !among_->holds(candidate, matcher, unused)) continue;
-    std::vector<Match> matches = selector_.matches(candidate, matcher);
+    std::vector<RuleMatch> matches = selector_.matches(candidate, matcher);
     const bool is_miss = matches.empty() && is_decided(candidate.record()) && !tries_of(id, history).empty();
     if (is_miss) observation_for({candidate});
-    for (Match& match : matches) {
+    for (RuleMatch& match : matches) {
       if (Observation* observation = observation_for(match)) observation->matches.push_back(std::move(match));
     }
   }
@@ -115,7 +115,7 @@ Finding AlertRule::describe(const GroupKey& key, std::span<const Observation> ep
                   .key = fmt::format("{}\n{}", id_, fmt::join(key, "\n")),
                   .severity = severity_,
                   .subject = subject_of(key)};
-  std::vector<Match> matches;
+  std::vector<RuleMatch> matches;
   size_t count = 0;
   size_t streak = 0;
   size_t longest = 0;

@@ -28,7 +28,7 @@ class AlertRule {
   Groups observe(const History& history, Matcher& matcher) const;
   /// The records that this one stands for: itself, or in a rule about sequences the tries that it ends, if any.
   std::vector<RecordId> tries_of(RecordId id, const History& history) const;
-  std::optional<GroupKey> group_of(const Match& match) const;
+  std::optional<GroupKey> group_of(const RuleMatch& match) const;
   Subject subject_of(const GroupKey& key) const;
   std::vector<RecordId> evidence_for(const Observation& observation, const History& history) const;
   Finding describe(const GroupKey& key, std::span<const Observation> episode, const History& history) const;

@@ -14,7 +14,7 @@ ClassifyRule::ClassifyRule(const RuleText& rule)
 }
 
 void ClassifyRule::add_clues(const Table& table, RecordId red, Matcher& matcher, Clues& clues) const {
-  for (const Match& match : selector_.matches({table, nullptr, red}, matcher)) {
+  for (const RuleMatch& match : selector_.matches({table, nullptr, red}, matcher)) {
     const Array<Result>& tries = match.candidate.tries;
     std::string reason = reason_ ? reason_->fill({&match, 1}) : "it matches the rule " + id_;
     clues[red].push_back({{cause_, weight_, std::move(reason), tries.empty() ? kNone : tries.front().test}, id_});

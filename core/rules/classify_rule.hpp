@@ -13,6 +13,7 @@ class ClassifyRule {
 
   explicit ClassifyRule(const RuleText& rule);
 
+  const std::string& id() const { return id_; }
   void add_clues(const Table& table, RecordId red, Matcher& matcher, Clues& clues) const;
 
  private:

@@ -71,6 +71,11 @@ std::vector<std::string_view> RuleBook::ids() const {
   return ids;
 }
 
+bool RuleBook::is_enabled(std::string_view id) const {
+  const auto has_id = [&](const auto& rule) { return rule.id() == id; };
+  return std::ranges::any_of(rules_->classify, has_id) || std::ranges::any_of(rules_->alerts, has_id);
+}
+
 std::vector<std::string_view> RuleBook::kinds() const {
   std::vector<std::string_view> kinds;
   kinds.reserve(rules_->alerts.size());

@@ -28,6 +28,8 @@ class RuleBook {
   /// The id of every rule, even one that is switched off.
   std::vector<std::string_view> ids() const;
 
+  bool is_enabled(std::string_view id) const;
+
   /// The kinds of finding that the `alerts` rules make.
   std::vector<std::string_view> kinds() const;
 

@@ -11,23 +11,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<fs::path> rule_files_at(const fs::path& path) try {
-  if (!fs::is_directory(path)) return {path};
-  std::vector<fs::path> files;
-  for (fs::recursive_directory_iterator entry(path), end; entry != end; ++entry) {
-    const std::string extension = to_lower(entry->path().extension().string());
-    if (entry->path().filename().string().starts_with('.')) {
-      entry.disable_recursion_pending();
-    } else if (extension == ".yaml" || extension == ".yml") {
-      files.push_back(entry->path());
-    }
-  }
-  std::ranges::sort(files);
-  return files;
-} catch (const fs::filesystem_error& error) {
-  throw Error("{}: it cannot be read: {}", path.string(), error.code().message());
-}
-
 std::vector<YamlNode> section_of(const YamlNode& map, std::string_view key) {
   const std::optional<YamlNode> list = map.find(key);
   return list ? list->items() : std::vector<YamlNode>();
@@ -70,6 +53,36 @@ void add_rules(const std::vector<YamlNode>& entries, YamlNode::Words keys, std::
 }
 
 }  // namespace
+
+std::vector<fs::path> rule_files_at(const fs::path& path) try {
+  if (!fs::is_directory(path)) return {path};
+  std::vector<fs::path> files;
+  for (fs::recursive_directory_iterator entry(path), end; entry != end; ++entry) {
+    const std::string extension = to_lower(entry->path().extension().string());
+    if (entry->path().filename().string().starts_with('.')) {
+      entry.disable_recursion_pending();
+    } else if (extension == ".yaml" || extension == ".yml") {
+      files.push_back(entry->path());
+    }
+  }
+  std::ranges::sort(files);
+  return files;
+} catch (const fs::filesystem_error& error) {
+  throw Error("{}: it cannot be read: {}", path.string(), error.code().message());
+}
+
+std::vector<std::string> rule_ids_at(const fs::path& path) {
+  std::vector<std::string> ids;
+  for (const fs::path& file : rule_files_at(path)) {
+    const YamlNode root = YamlNode::load(file);
+    for (const std::string_view section : {"classify", "alerts"}) {
+      for (const YamlNode& entry : section_of(root, section)) {
+        if (std::ranges::find(ids, entry.at("id").text()) == ids.end()) ids.push_back(entry.at("id").text());
+      }
+    }
+  }
+  return ids;
+}
 
 RuleFiles::RuleFiles(const std::vector<fs::path>& paths) {
   for (const fs::path& path : paths) {

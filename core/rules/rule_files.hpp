@@ -4,9 +4,15 @@
 
 namespace flakecast {
 
+/// The file itself, or the *.yaml and *.yml files under a folder, in the order of their paths.
+std::vector<std::filesystem::path> rule_files_at(const std::filesystem::path& path);
+
+/// The rules that those files add or change.
+std::vector<std::string> rule_ids_at(const std::filesystem::path& path);
+
 /// The sections of some rule files, gathered. An entry with the id of an earlier one has been applied to that one.
 struct RuleFiles {
-  /// Each path is a file, or a folder whose *.yaml and *.yml files are read in the order of their paths.
+  /// Each path is a file or a folder.
   explicit RuleFiles(const std::vector<std::filesystem::path>& paths);
 
   std::vector<RuleText> classify;

@@ -22,7 +22,7 @@ void for_each_candidate(const Condition& condition, const Candidate& whole, Visi
 
 }  // namespace
 
-std::string Variable::value(const Match& match) const {
+std::string Variable::value(const RuleMatch& match) const {
   if (const auto found = match.captures.find(name); found != match.captures.end()) return found->second;
   return field ? field->text(match.candidate) : "";
 }
@@ -31,8 +31,8 @@ Selector::Selector(const RuleText& rule, RuleKind kind) : kind_(kind), when_(rul
   for (const YamlNode& exception : rule.exceptions) exceptions_.emplace_back(exception, kind);
 }
 
-std::vector<Match> Selector::matches(const Candidate& record, Matcher& matcher) const {
-  std::vector<Match> found;
+std::vector<RuleMatch> Selector::matches(const Candidate& record, Matcher& matcher) const {
+  std::vector<RuleMatch> found;
   for_each_candidate(when_, record, [&](const Candidate& candidate) {
     Captures captures;
     if (when_.holds(candidate, matcher, captures) && !is_excepted(candidate, matcher)) {

@@ -11,7 +11,7 @@ struct RuleText {
   std::vector<YamlNode> exceptions{};
 };
 
-struct Match {
+struct RuleMatch {
   Candidate candidate;
   Captures captures{};
 };
@@ -22,7 +22,7 @@ struct Variable {
   std::optional<RuleField> field;
 
   /// Empty if it is absent.
-  std::string value(const Match& match) const;
+  std::string value(const RuleMatch& match) const;
 };
 
 /// Picks what a rule applies to: its `when`, less its exceptions.
@@ -31,7 +31,7 @@ class Selector {
   Selector(const RuleText& rule, RuleKind kind);
 
   /// One match for each failed test that fits, if the rule asks about tests; otherwise one at most.
-  std::vector<Match> matches(const Candidate& record, Matcher& matcher) const;
+  std::vector<RuleMatch> matches(const Candidate& record, Matcher& matcher) const;
 
   const Condition& when() const { return when_; }
 

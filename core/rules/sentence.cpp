@@ -9,11 +9,11 @@
 namespace flakecast {
 namespace {
 
-std::string list_values(const Variable& variable, std::span<const Match> matches) {
+std::string list_values(const Variable& variable, std::span<const RuleMatch> matches) {
   constexpr size_t kMostValues = 3;
   constexpr size_t kLongestValue = 200;
   std::set<std::string> values;
-  for (const Match& match : matches) values.insert(shorten(variable.value(match), kLongestValue));
+  for (const RuleMatch& match : matches) values.insert(shorten(variable.value(match), kLongestValue));
   values.erase("");
   return values.empty() ? "unknown" : listed(std::vector(values.begin(), values.end()), kMostValues);
 }
@@ -33,7 +33,7 @@ Sentence::Sentence(const YamlNode& node, const Selector& selector, YamlNode::Wor
   if (!rest.empty()) throw node.error("a brace must enclose a name; write {{{{ or }}}} for the brace itself");
 }
 
-std::string Sentence::fill(std::span<const Match> matches, const Captures& figures) const {
+std::string Sentence::fill(std::span<const RuleMatch> matches, const Captures& figures) const {
   fmt::dynamic_format_arg_store<fmt::format_context> values;
   for (const Variable& variable : variables_) {
     values.push_back(figures.contains(variable.name) ? figures.at(variable.name) : list_values(variable, matches));

@@ -12,7 +12,7 @@ class Sentence {
   Sentence(const YamlNode& node, const Selector& selector, YamlNode::Words figures = {});
 
   /// A name that has several values among the matches lists them, and one that has none reads "unknown".
-  std::string fill(std::span<const Match> matches, const Captures& figures = {}) const;
+  std::string fill(std::span<const RuleMatch> matches, const Captures& figures = {}) const;
 
  private:
   std::string format_;

@@ -43,7 +43,7 @@ class WindowTally {
     total_ += step;
     if (!observation.matches.empty()) matched_ += step;
     for (size_t i = 0; i < values_.size(); ++i) {
-      for (const Match& match : observation.matches) {
+      for (const RuleMatch& match : observation.matches) {
         const std::string value = threshold_.distinct[i].first.value(match);
         if (value.empty()) continue;
         int& holders = values_[i][value];

@@ -9,7 +9,7 @@ namespace flakecast {
 struct Observation {
   RecordId id;
   Time time;
-  std::vector<Match> matches{};
+  std::vector<RuleMatch> matches{};
 };
 
 /// The observations from `first` to `last`: a chain of overlapping windows, or streaks, that each met the threshold.

@@ -112,3 +112,26 @@ def test_plugins_list_shows_options():
     assert plugins["records"]["kind"] == "source"
     assert plugins["faulty"]["options"][0]["default"] == "none"
     assert "fault (text, default none): What to do wrong" in run(*arguments).stdout
+
+
+def test_nothing_is_loaded_from_the_working_directory_or_an_input(history, tmp_path):
+    for folder in (".", "plugins", "lib/flakecast/plugins"):
+        shutil.copytree(PLUGINS / "plain_c", tmp_path / folder, dirs_exist_ok=True)
+    (tmp_path / "flakecast.yaml").write_text("plugin_dirs: [.]")
+    for source in (".", history.name):
+        assert "newest_red" not in [finding["kind"] for finding in scan(source, cwd=tmp_path)["findings"]]
+    assert "newest_red" in [finding["kind"] for finding in scan(".", "--plugin-dir", ".", cwd=tmp_path)["findings"]]
+
+
+@pytest.mark.parametrize("kind, name, reason", [
+    ("detector", "My Plugin", "will not do as a name"),
+    ("detector", "test", "CMake keeps the name"),
+    ("detector", "slowdown", 'there is already a detector named "slowdown"'),
+    ("sink", "taken", "already exists, so nothing was written"),
+    ("filter", "mine", "filter not in {detector,source,sink}"),
+])
+def test_plugins_new_refuses(tmp_path, kind, name, reason):
+    (tmp_path / "taken").mkdir()
+    (tmp_path / "taken/plugin.cpp").write_text("my work")
+    assert reason in run("plugins", "new", kind, name, cwd=tmp_path, status=2).stderr
+    assert [path.read_text() for path in tmp_path.glob("*/*")] == ["my work"]

@@ -18,7 +18,7 @@ std::string said(const std::string& when, const std::string& record, const std::
   const Table table = records.table();
   const LinePrefixes prefixes;
   Matcher matcher(prefixes);
-  const std::vector<Match> matches = selector.matches({table, nullptr, 0}, matcher);
+  const std::vector<RuleMatch> matches = selector.matches({table, nullptr, 0}, matcher);
   return matches.empty() ? "no match" : Sentence(rule_yaml(sentence), selector).fill(matches);
 }
 
