@@ -18,6 +18,7 @@ find_package(ZLIB REQUIRED)
 find_path(MUSTACHE_INCLUDE_DIR kainjow/mustache.hpp REQUIRED)
 pkg_check_modules(gumbo REQUIRED IMPORTED_TARGET gumbo)
 pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+pkg_check_modules(pq REQUIRED IMPORTED_TARGET libpq>=12)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 
 # RE2's .pc file asks for C++11, which would override the project's standard.

@@ -27,14 +27,11 @@ Time time_option(std::string_view option, const std::string& text) try {
 Settings settings_from(const Arguments& arguments) {
   Settings settings{config_from(arguments), arguments.inputs, time_option("--now", arguments.now)};
   Config& config = settings.config;
-  if (!arguments.store.empty()) {
-    check_store_location(arguments.store);
-    config.store = arguments.store;
-  }
-  if (arguments.reads_history && arguments.inputs.empty() && config.sources.empty() &&
-      !std::filesystem::exists(config.store)) {
+  if (!arguments.store.empty()) config.store = parse_store_location(arguments.store);
+  const StoreOptions store = store_options(settings, config.store, Access::read);
+  if (arguments.reads_history && arguments.inputs.empty() && config.sources.empty() && !store_exists(store)) {
     if (!config.store.empty())
-      throw Error("there is nothing to read: no input, no source, and no store at {}", config.store.string());
+      throw Error("there is nothing to read: no input, no source, and no store at {}", store_name(store));
     throw Error("there is nothing to read: name a file or a folder, or list sources in {}",
                 arguments.config.empty() ? kDefaultConfig : arguments.config);
   }

@@ -45,14 +45,15 @@ void read_sinks(const YamlNode& map, Config& config) {
 void read_store(const YamlNode& root, Config& config) {
   if (const auto store = root.find("store")) {
     const YamlNode location = store->expanded();
-    config.store = location.path();
+    const std::string& text = location.text();
     try {
-      check_store_location(location.text());
+      config.store = parse_store_location(text);
     } catch (const Error& error) {
       throw store->error("{}", error.what());
     }
+    if (config.store.url.empty()) config.store.file = location.path();
   } else if (root.find("sinks") || root.find("schedule")) {
-    config.store = root.file().parent_path() / "flakecast.db";
+    config.store.file = root.file().parent_path() / "flakecast.db";
   }
   if (const auto timeout = root.find("lock_timeout")) config.lock_timeout = timeout->duration();
   if (const auto window = root.find("window")) {
@@ -69,9 +70,14 @@ void read_store(const YamlNode& root, Config& config) {
 
 }  // namespace
 
-void check_store_location(std::string_view location) {
-  // The address is not quoted, since it may hold a password.
-  if (location.find("://") != std::string_view::npos) throw Error("the store must be a file, not an address");
+StoreLocation parse_store_location(const std::string& text) {
+  if (text.starts_with("postgresql://") || text.starts_with("postgres://")) return {.url = text};
+  // A mistyped address must not become a file's name, since it may hold a password.
+  if (text.find(":/") != std::string::npos || text.find("password=") != std::string::npos ||
+      text.starts_with("postgresql:") || text.starts_with("postgres:")) {
+    throw Error("the store must be a file, or an address that starts with postgresql://");
+  }
+  return {.file = text};
 }
 
 Config load_config(const std::filesystem::path& file) {

@@ -21,6 +21,14 @@ struct PluginConfig {
   std::shared_ptr<const YamlNode> options{};  ///< its other keys, not yet checked; null if there are none
 };
 
+/// At most one of the two is set.
+struct StoreLocation {
+  std::filesystem::path file{};  ///< SQLite
+  std::string url{};             ///< PostgreSQL; it may hold a password
+
+  bool empty() const { return file.empty() && url.empty(); }
+};
+
 /// flakecast.yaml. Its paths are resolved against the file's folder.
 struct Config {
   std::filesystem::path file;  ///< empty if there is none
@@ -30,7 +38,7 @@ struct Config {
   std::vector<std::filesystem::path> plugin_dirs;
   std::string trunk;  ///< the default branch; empty to work it out
 
-  std::filesystem::path store;  ///< empty if there is none
+  StoreLocation store;
   int64_t window = 90 * kDay;
   int64_t retention = 0;  ///< 0 keeps everything
   int64_t lock_timeout = kMinute;
@@ -50,7 +58,7 @@ std::string resolve_options(const PluginConfig& config, const std::vector<Option
 /// Tells apart two entries of one plugin by their paths and given options. Secrets play no part.
 std::string fingerprint(const PluginConfig& config, const std::vector<Option>& declared);
 
-/// Throws Error if the text names a kind of store that there is not.
-void check_store_location(std::string_view location);
+/// A path or a URL. Throws Error, quoting nothing, if the text names a kind of store that there is not.
+StoreLocation parse_store_location(const std::string& text);
 
 }  // namespace flakecast

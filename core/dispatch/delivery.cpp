@@ -26,7 +26,6 @@ class Courier {
     while (std::optional<Alert> alert = locked([&] { return store_.next_alert(sink_.name); })) {
       if (settle(*alert)) continue;
       report_.waiting = locked([&] { return store_.count_waiting_alerts()[sink_.name]; });
-      report_.retry_at = due_at(*alert);
       // A heartbeat would overtake what is waiting.
       return report_;
     }
@@ -48,10 +47,6 @@ class Courier {
   std::string scope() const { return "sink/" + sink_.name; }
   bool is_stopped() const { return request_.limits.stop && *request_.limits.stop; }
 
-  Time due_at(const Alert& alert) const {
-    return std::max(alert.not_before, request_.backs_off ? alert.tried_at + back_off_after(alert.attempts) : 0);
-  }
-
   /// Sits out a short wait that a sink asked for, as a rate limit does. False if the alert's time has not come.
   bool wait_until_due(const Alert& alert) const {
     constexpr int64_t kShortWait = 5;
@@ -60,7 +55,7 @@ class Courier {
         std::this_thread::sleep_for(std::chrono::milliseconds(50));
       }
     }
-    return !is_stopped() && std::time(nullptr) >= (alert.not_before ? alert.not_before : due_at(alert));
+    return !is_stopped() && std::time(nullptr) >= due_at(alert, request_.backs_off);
   }
 
   /// False if the alert is still waiting.
@@ -113,10 +108,17 @@ class Courier {
 
 }  // namespace
 
+Time due_at(const Alert& alert, bool backs_off) {
+  return alert.not_before || !backs_off ? alert.not_before : alert.tried_at + back_off_after(alert.attempts);
+}
+
 std::vector<DeliveryReport> deliver_alerts(Store& store, const DeliveryRequest& request) {
   std::mutex store_mutex;
+  std::vector<Lock> locks;  // released only when no courier uses the connection any more
   std::vector<std::future<DeliveryReport>> couriers;
   for (const ConfiguredSink& sink : request.sinks) {
+    const std::scoped_lock turn(store_mutex);
+    if (!locks.emplace_back(store.try_lock_sink(sink.name))) continue;
     couriers.push_back(std::async(std::launch::async, &Courier::run, Courier(store, store_mutex, sink, request)));
   }
   std::vector<DeliveryReport> reports;

@@ -22,12 +22,15 @@ struct DeliveryReport {
   int64_t sent = 0;
   int64_t refused = 0;
   int64_t waiting = 0;
-  Time retry_at = 0;  ///< by the system's clock; 0 if nothing is waiting
   std::vector<std::string> failures{};
 };
 
-/// The caller must hold the store's scan lock. An alert is marked as sent only after the sink has taken it, so a crash
-/// can repeat one alert for each sink but lose none. Throws Error if the store fails.
+/// When an alert may be tried next, by the system's clock.
+Time due_at(const Alert& alert, bool backs_off);
+
+/// A sink that another connection is delivering to is left to that one, and has no report. An alert is marked as sent
+/// only after the sink has taken it, so a crash can repeat one alert for each sink but lose none.
+/// Throws Error if the store fails.
 std::vector<DeliveryReport> deliver_alerts(Store& store, const DeliveryRequest& request);
 
 }  // namespace flakecast

@@ -45,8 +45,8 @@ void check_routed_kinds(Engine& engine) {
 }
 
 void check_store(Engine& engine) {
-  const std::filesystem::path& file = engine.settings().config.store;
-  if (!std::filesystem::is_directory(std::filesystem::absolute(file).parent_path())) {
+  const std::filesystem::path& file = engine.settings().config.store.file;
+  if (!file.empty() && !std::filesystem::is_directory(std::filesystem::absolute(file).parent_path())) {
     throw Error("the store {}: its folder does not exist", file.string());
   }
   engine.store(Access::read);

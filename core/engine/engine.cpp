@@ -18,6 +18,10 @@ std::string detector_scope(const PluginEntry& entry) { return "detector/" + entr
 
 }  // namespace
 
+StoreOptions store_options(const Settings& settings, const StoreLocation& location, Access access) {
+  return {location.file, location.url, access, settings.config.lock_timeout, settings.stop};
+}
+
 Engine::Engine(Settings settings)
     : settings_(std::move(settings)), rules_(after(shipped_rules_folder(), settings_.config.rules)) {
   for (const auto& folder : after(shipped_plugins_folder(), settings_.config.plugin_dirs)) {
@@ -34,16 +38,21 @@ Time Engine::now() const { return as_of_ || !has_store() ? as_of_ : std::time(nu
 
 Store& Engine::store(Access access) {
   if (!has_store()) throw Error(R"(there is no store: name one with --db, or as "store" in flakecast.yaml)");
-  if (!store_)
-    store_.emplace(StoreOptions{settings_.config.store, access, settings_.config.lock_timeout, settings_.stop});
+  if (!store_) store_.emplace(store_options(settings_, settings_.config.store, access));
   return *store_;
 }
 
 Store& Engine::existing_store(Access access) {
-  if (has_store() && !std::filesystem::exists(settings_.config.store)) {
-    throw Error("the store {} does not exist; `scan` or `ingest` creates it", settings_.config.store.string());
+  const StoreOptions options = store_options(settings_, settings_.config.store, Access::read);
+  if (has_store() && !store_exists(options)) {
+    throw Error("the store {} does not exist; `scan` or `ingest` creates it", store_name(options));
   }
   return store(access);
+}
+
+SourceReport Engine::read(const PluginConfig& source, Intake& intake) {
+  const LoadRequest request{{}, {source}, {now(), settings_.since, 0, settings_.stop}, settings_.progress};
+  return load_records(plugins_, request, intake, diagnostics_).at(0);
 }
 
 std::vector<SourceReport> Engine::read(Intake& intake, const fc_table* identity) {

@@ -17,6 +17,8 @@ struct Settings {
   bool backs_off = false;                   ///< see DeliveryRequest
 };
 
+StoreOptions store_options(const Settings& settings, const StoreLocation& location, Access access);
+
 /// Runs the stages in their order, for every command.
 class Engine {
  public:
@@ -46,6 +48,8 @@ class Engine {
   /// Reads the inputs, or else the configured sources. Throws Error if nothing at all could be read, unless that
   /// befell the sources of a store, whose failing is followed as an incident.
   std::vector<SourceReport> read(Intake& intake, const fc_table* identity = nullptr);
+  /// Reads one enabled source of the config.
+  SourceReport read(const PluginConfig& source, Intake& intake);
   /// The records together with the store's, as far as they are in the window.
   TableBuilder with_window(Collector& records);
 

@@ -69,7 +69,7 @@ class Loader {
       diagnostics_.problems.push_back({.reason = plugins_.missing(FC_SOURCE, config.type), .plugin = config.type});
     }
     if (!sources_.empty()) config.path.empty() ? fetch(sources_.front(), nullptr, "") : read_path(config.path);
-    report_.scope = scopes_.try_emplace(config.type, scope_of(config, {})).first->second;
+    report_.scope = source_scope(plugins_, config);
     report_.title = config.path.empty() ? config.type : fmt::format("{} ({})", config.type, config.path.string());
     return finish_report();
   }
@@ -81,10 +81,6 @@ class Loader {
     bool complained = false;
     std::string fault;
   };
-
-  static std::string scope_of(const PluginConfig& config, const std::vector<Option>& declared) {
-    return fmt::format("source/{}/{}", config.type, fingerprint(config, declared));
-  }
 
   /// Bad lines among good ones are no failure: one that stayed in a file would keep incidents open for ever.
   SourceReport finish_report() {
@@ -114,7 +110,7 @@ class Loader {
 
   void start(const PluginEntry& entry, const PluginConfig& config) {
     const std::string options = resolve_options(config, entry.options);
-    const std::string& scope = scopes_[entry.name] = scope_of(config, entry.options);
+    const std::string& scope = scopes_[entry.name] = source_scope(plugins_, config);
     PluginState state = intake_.recall(scope);
     try {
       sources_.emplace_back(entry, options, request_.surroundings).state() = std::move(state);
@@ -260,6 +256,11 @@ class Loader {
 };
 
 }  // namespace
+
+std::string source_scope(const PluginCatalog& plugins, const PluginConfig& source) {
+  const PluginEntry* entry = plugins.find(FC_SOURCE, source.type);
+  return fmt::format("source/{}/{}", source.type, fingerprint(source, entry ? entry->options : std::vector<Option>()));
+}
 
 std::vector<SourceReport> load_records(const PluginCatalog& plugins, const LoadRequest& request, Intake& intake,
                                        Diagnostics& diagnostics) {

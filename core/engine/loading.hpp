@@ -21,6 +21,9 @@ struct LoadRequest {
   Progress progress;
 };
 
+/// What a configured source's state is kept under.
+std::string source_scope(const PluginCatalog& plugins, const PluginConfig& source);
+
 /// Runs the source plugins, and hands each batch to `intake`. What cannot be read goes to `diagnostics`.
 /// Throws Error only for a mistake in a source's options.
 std::vector<SourceReport> load_records(const PluginCatalog& plugins, const LoadRequest& request, Intake& intake,

@@ -4,6 +4,7 @@
 #include <flakecast/text.hpp>
 
 #include "engine/job_intake.hpp"
+#include "engine/share_intake.hpp"
 #include "engine/sinks.hpp"
 #include "incidents/sightings.hpp"
 #include "incidents/source_health.hpp"
@@ -33,27 +34,84 @@ Round Monitor::scan() {
   // Mistakes in the config come out before anything is changed.
   const Router router(config_.alerting);
   const std::vector<ConfiguredSink> sinks = configure_sinks(engine_, SinkOptions::resolved);
-  Store& store = engine_.store(Access::write);
-  const std::shared_ptr<void> lock = store.lock_scans();
+  const Lock lock = engine_.store(Access::write).lock_scans();
+  Round round = conclude(fetch_all(), router, sinks);
+  round.deliveries = deliver(sinks, round.heartbeats.messages);
+  return round;
+}
 
-  StoreIntake intake = store_intake();
-  const std::vector<SourceReport> reports = engine_.read(intake);
+Round Monitor::scan_and_queue() {
+  const Router router(config_.alerting);
+  const std::vector<ConfiguredSink> sinks = configure_sinks(engine_, SinkOptions::unread);
+  const Lock lock = engine_.store(Access::write).lock_scans();
+  return conclude(fetch_all(), router, sinks);
+}
+
+void Monitor::finish_fetching(StoreIntake& intake) const {
   intake.finish();
   // A source that was cut short has neither failed nor shown all there is.
   if (engine_.is_stopped()) throw Error("the scan was stopped; what it had read is stored");
+}
 
+std::vector<SourceReport> Monitor::fetch_all() {
+  StoreIntake intake = store_intake();
+  std::vector<SourceReport> reports = engine_.read(intake);
+  finish_fetching(intake);
+  return reports;
+}
+
+std::vector<std::string> Monitor::shared_sources() const {
+  std::vector<std::string> scopes;
+  for (const PluginConfig& source : config_.sources) {
+    if (source.enabled) scopes.push_back(source_scope(engine_.plugins(), source));
+  }
+  return scopes;
+}
+
+FetchedShare Monitor::fetch(const Share& share) {
+  const auto source = std::ranges::find_if(config_.sources, [&](const PluginConfig& candidate) {
+    return candidate.enabled && source_scope(engine_.plugins(), candidate) == share.source;
+  });
+  // As when a new config reaches the workers one by one. To leave the share might leave the round open for ever.
+  if (source == config_.sources.end()) {
+    const std::string failure = fmt::format("{} is in another worker's config, and not in this one's", share.source);
+    engine_.complain({.reason = failure});
+    return {{.scope = share.source, .title = share.source, .failure = failure, .failed_whole = true}};
+  }
+  StoreIntake stored = store_intake();
+  ShareIntake intake(stored, engine_.store(Access::write), share.repo);
+  SourceReport report = engine_.read(*source, intake);
+  finish_fetching(stored);
+  return {std::move(report), intake.repos_left()};
+}
+
+std::optional<Round> Monitor::conclude_round() {
+  const Router router(config_.alerting);
+  const std::vector<ConfiguredSink> sinks = configure_sinks(engine_, SinkOptions::unread);
+  Store& store = engine_.store(Access::write);
+  const Lock lock = store.try_lock_scans();
+  if (!lock || !store.rounds().status().awaits_analysis()) return std::nullopt;
+  return conclude(store.rounds().reports(), router, sinks, [&] { store.rounds().end(std::time(nullptr)); });
+}
+
+Round Monitor::conclude(std::span<const SourceReport> reports, const Router& router,
+                        std::span<const ConfiguredSink> sinks, const std::function<void()>& also) {
+  Store& store = engine_.store(Access::write);
   Collector records;
   Round round{engine_.scan(engine_.with_window(records))};
+  round.sources_failed = std::ranges::any_of(reports, [](const SourceReport& r) { return !r.failure.empty(); });
   std::optional<Step> step;
   store.transaction([&] {
     step = advance(round.analysis, reports, router, sinks);
     if (step) save(*step);
+    round.heartbeats.alerts_so_far = store.alerts_so_far();
+    if (also) also();
   });
   if (step) {
     round.incidents = std::move(step->incidents);
     round.alerts = std::move(step->plan.alerts);
+    round.heartbeats.messages = std::move(step->plan.heartbeats);
   }
-  round.deliveries = deliver(sinks, step ? step->plan.heartbeats : std::span<const Alert>());
   return round;
 }
 
@@ -129,10 +187,9 @@ void Monitor::save(const Step& step) {
   if (config_.retention) store.forget_before(retained_since());
 }
 
-std::vector<DeliveryReport> Monitor::deliver() {
-  const std::vector<ConfiguredSink> sinks = configure_sinks(engine_, SinkOptions::resolved);
-  const std::shared_ptr<void> lock = engine_.store(Access::write).lock_scans();
-  return deliver(sinks, {});
+std::vector<DeliveryReport> Monitor::deliver(std::string_view sink, std::span<const Alert> heartbeats) {
+  const ConfiguredSink configured = configure_sink(engine_, std::string(sink), SinkOptions::resolved);
+  return deliver(std::span(&configured, 1), heartbeats);
 }
 
 std::vector<DeliveryReport> Monitor::deliver(std::span<const ConfiguredSink> sinks, std::span<const Alert> heartbeats) {

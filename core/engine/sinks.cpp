@@ -8,16 +8,6 @@
 namespace flakecast {
 namespace {
 
-ConfiguredSink configure_sink(Engine& engine, const std::string& name, SinkOptions options) {
-  const PluginConfig& config = engine.settings().config.sinks.at(name);
-  const PluginEntry* entry = engine.plugins().find(FC_SINK, config.type);
-  if (!entry) {
-    engine.complain({.reason = engine.plugins().missing(FC_SINK, config.type), .plugin = config.type});
-    return {name};
-  }
-  return {name, entry->topics, *entry, options == SinkOptions::resolved ? resolve_options(config, entry->options) : ""};
-}
-
 std::vector<std::string_view> enabled_sinks(const Config& config) {
   std::vector<std::string_view> names;
   for (const auto& [name, sink] : config.sinks) {
@@ -27,6 +17,16 @@ std::vector<std::string_view> enabled_sinks(const Config& config) {
 }
 
 }  // namespace
+
+ConfiguredSink configure_sink(Engine& engine, const std::string& name, SinkOptions options) {
+  const PluginConfig& config = engine.settings().config.sinks.at(name);
+  const PluginEntry* entry = engine.plugins().find(FC_SINK, config.type);
+  if (!entry) {
+    engine.complain({.reason = engine.plugins().missing(FC_SINK, config.type), .plugin = config.type});
+    return {name};
+  }
+  return {name, entry->topics, *entry, options == SinkOptions::resolved ? resolve_options(config, entry->options) : ""};
+}
 
 std::vector<ConfiguredSink> configure_sinks(Engine& engine, SinkOptions options) {
   std::vector<ConfiguredSink> sinks;

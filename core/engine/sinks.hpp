@@ -8,6 +8,8 @@ namespace flakecast {
 /// A rehearsal leaves the options unread, and so needs no secrets.
 enum class SinkOptions { resolved, unread };
 
+ConfiguredSink configure_sink(Engine& engine, const std::string& name, SinkOptions options);
+
 /// The enabled sinks. One whose plugin is missing is a problem. Throws Error for a mistake in the options.
 std::vector<ConfiguredSink> configure_sinks(Engine& engine, SinkOptions options);
 

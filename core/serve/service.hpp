@@ -4,8 +4,9 @@
 
 namespace flakecast {
 
-/// Scans at once and then on the config's schedule, one scan at a time, until SIGTERM or SIGINT. Between scans it
-/// retries the alerts that are waiting. Throws Error only if it cannot start.
+/// Scans at once and then on the config's schedule, one scan at a time, until SIGTERM or SIGINT. Meanwhile it
+/// delivers the alerts that are waiting. On PostgreSQL it shares both with any other workers.
+/// Throws Error only if it cannot start.
 void serve(Settings settings, std::string_view address);
 
 }  // namespace flakecast

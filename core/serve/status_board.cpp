@@ -42,13 +42,30 @@ void StatusBoard::note_failed_scan() {
   ++scans_[braced(metric_label("result", "failed"))];
 }
 
+void StatusBoard::note_healthy() {
+  const std::scoped_lock lock(mutex_);
+  healthy_ = true;
+}
+
+void StatusBoard::note_shares(int64_t fetched) {
+  const std::scoped_lock lock(mutex_);
+  shares_[""] += fetched;
+}
+
+void StatusBoard::note_waiting(std::string_view sink, int64_t alerts) {
+  const std::scoped_lock lock(mutex_);
+  const std::string labels = braced(metric_label("sink", sink));
+  sent_.try_emplace(labels);
+  refused_.try_emplace(labels);
+  waiting_[labels] = alerts;
+}
+
 void StatusBoard::note_deliveries(std::span<const DeliveryReport> reports) {
   const std::scoped_lock lock(mutex_);
   for (const DeliveryReport& report : reports) {
     const std::string labels = braced(metric_label("sink", report.sink));
     sent_[labels] += report.sent;
     refused_[labels] += report.refused;
-    waiting_[labels] = report.waiting;
   }
 }
 
@@ -71,6 +88,7 @@ std::string StatusBoard::metrics() const {
   add("records", records_, "Records in the window.");
   add("reds", reds_, "Red jobs in the window.");
   add("open_incidents", incidents_, "Incidents that are not resolved.");
+  add("shares_fetched_total", shares_, "Sources and repositories that this worker fetched.");
   add("alerts_sent_total", sent_, "Alerts that a sink took.");
   add("alerts_refused_total", refused_, "Alerts that a sink refused for good.");
   add("alerts_waiting", waiting_, "Alerts in the outbox.");

@@ -11,7 +11,11 @@ class StatusBoard {
  public:
   void note_scan(const Round& round, bool complete, double seconds);
   void note_failed_scan();
+  /// A worker has reached its store, and failed at nothing.
+  void note_healthy();
+  void note_shares(int64_t fetched);
   void note_deliveries(std::span<const DeliveryReport> reports);
+  void note_waiting(std::string_view sink, int64_t alerts);
 
   /// False while the latest scan is one that could do nothing.
   bool is_healthy() const;
@@ -25,7 +29,7 @@ class StatusBoard {
   mutable std::mutex mutex_;
   bool healthy_ = true;
   Series scans_{{R"({result="done"})", 0}, {R"({result="partial"})", 0}, {R"({result="failed"})", 0}};
-  Series scan_time_, scan_seconds_, records_, reds_, incidents_, sent_, refused_, waiting_;
+  Series scan_time_, scan_seconds_, records_, reds_, incidents_, shares_, sent_, refused_, waiting_;
 };
 
 }  // namespace flakecast

@@ -1,1 +1,2 @@
-flakecast_stage(store flakecast_model PRIVATE nlohmann_json::nlohmann_json OpenSSL::Crypto spdlog::spdlog SQLite::SQLite3)
+flakecast_stage(store flakecast_model
+  PRIVATE Boost::headers nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::pq spdlog::spdlog SQLite::SQLite3)

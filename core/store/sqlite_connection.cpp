@@ -1,5 +1,4 @@
 #include <fcntl.h>
-#include <spdlog/spdlog.h>
 #include <sqlite3.h>
 #include <sys/file.h>
 #include <unistd.h>
@@ -47,6 +46,8 @@ class SqliteConnection final : public Connection {
     if (options_.access == Access::read) execute("PRAGMA query_only = ON", {});
   }
 
+  std::string name() const override { return options_.file; }
+
   int64_t execute(std::string_view sql, Parameters parameters) override {
     query(sql, parameters, [](const Row&) {});
     return sqlite3_changes(database_.get());
@@ -58,8 +59,12 @@ class SqliteConnection final : public Connection {
     while (check(sqlite3_step(running.get())) == SQLITE_ROW) visit(SqliteRow(running.get()));
   }
 
-  void transaction(const std::function<void()>& work) override {
-    execute("BEGIN IMMEDIATE", {});
+  void transaction(Transaction kind, const std::function<void()>& work) override {
+    if (kind == Transaction::snapshot && !sqlite3_get_autocommit(database_.get())) {
+      work();
+      return;
+    }
+    execute(kind == Transaction::snapshot ? "BEGIN" : "BEGIN IMMEDIATE", {});
     try {
       work();
       execute("COMMIT", {});
@@ -99,18 +104,21 @@ class SqliteConnection final : public Connection {
     execute("PRAGMA synchronous = FULL", {});
   }
 
-  std::shared_ptr<void> lock_scans() override {
+  Lock try_lock(std::string_view name) override {
     // A file of its own: closing any descriptor of the database would drop SQLite's locks on it.
     const std::string file = std::string(sqlite3_db_filename(database_.get(), "main")) + ".lock";
-    const int descriptor = open(file.c_str(), O_RDONLY | O_CREAT | O_CLOEXEC, 0666);
+    // Scans use flock, as scripts can. Every other name locks one byte of the file, which is independent of that.
+    const bool whole = name == kScanLock;
+    const int descriptor = open(file.c_str(), (whole ? O_RDONLY : O_WRONLY) | O_CREAT | O_CLOEXEC, 0666);
     if (descriptor < 0) throw failure(fmt::format("{} cannot be opened: {}", file, std::strerror(errno)));
-    std::shared_ptr<void> lock(nullptr, [descriptor](void*) { close(descriptor); });
-    for (int tries = 0; flock(descriptor, LOCK_EX | LOCK_NB) != 0; ++tries) {
-      if (errno != EWOULDBLOCK) throw failure(fmt::format("{} cannot be locked: {}", file, std::strerror(errno)));
-      if (tries == 0) spdlog::info("waiting for another scan of {}", printable(options_.file.string()));
-      if (!wait(tries)) throw gave_up("another scan of it is still running");
-    }
-    return lock;
+    Lock lock(this, [descriptor](void*) { close(descriptor); });
+    struct flock byte{};
+    byte.l_type = F_WRLCK;
+    byte.l_start = std::stoll(stable_hash(name).substr(0, 15), nullptr, 16);
+    byte.l_len = 1;
+    if ((whole ? flock(descriptor, LOCK_EX | LOCK_NB) : fcntl(descriptor, F_OFD_SETLK, &byte)) == 0) return lock;
+    if (errno != EWOULDBLOCK) throw failure(fmt::format("{} cannot be locked: {}", file, std::strerror(errno)));
+    return nullptr;
   }
 
  private:
@@ -126,13 +134,10 @@ class SqliteConnection final : public Connection {
   }
 
   Error failure(std::string_view cause) const { return Error("the store {}: {}", options_.file.string(), cause); }
-  Error gave_up(std::string_view cause) const {
-    return failure(fmt::format("{}; lock_timeout is {} s", cause, options_.lock_timeout));
-  }
 
   int check(int status) const {
     if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE) return status;
-    if (status == SQLITE_BUSY) throw gave_up("another process keeps it locked");
+    if (status == SQLITE_BUSY) throw failure(kept_locked(options_));
     std::string cause = sqlite3_errmsg(database_.get());
     const int system_error = sqlite3_system_errno(database_.get());
     if ((status == SQLITE_IOERR || status == SQLITE_CANTOPEN) && system_error) {

@@ -1,11 +1,41 @@
 #include "store/store.hpp"
 
+#include <spdlog/spdlog.h>
+
+#include <flakecast/error.hpp>
+#include <flakecast/text.hpp>
+#include <thread>
+
+#include "store/postgres_address.hpp"
 #include "store/rosters.hpp"
 #include "store/schema.hpp"
 
 namespace flakecast {
 
-Store::Store(const StoreOptions& options) : connection_(open_current_schema(options)) {}
+std::string store_name(const StoreOptions& options) {
+  return options.url.empty() ? options.file.string() : printable_address(options.url);
+}
+
+bool store_exists(const StoreOptions& options) {
+  return options.url.empty() ? std::filesystem::exists(options.file)
+                             : connect_to_postgres(options)->schema_version() != 0;
+}
+
+Store::Store(const StoreOptions& options) : options_(options), connection_(open_current_schema(options)) {}
+
+Lock Store::lock_scans() {
+  using Clock = std::chrono::steady_clock;
+  const Clock::time_point since = Clock::now();
+  for (bool first = true;; first = false) {
+    if (Lock lock = try_lock_scans()) return lock;
+    if (first) spdlog::info("waiting for another scan of {}", printable(connection_->name()));
+    if ((options_.stop && *options_.stop) || Clock::now() - since >= std::chrono::seconds(options_.lock_timeout)) {
+      throw Error("the store {}: another scan of it is still running; lock_timeout is {} s", connection_->name(),
+                  options_.lock_timeout);
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
+}
 
 Store::State Store::load_state(std::string_view scope) {
   State state;
@@ -14,12 +44,19 @@ Store::State Store::load_state(std::string_view scope) {
   return state;
 }
 
+Store::State Store::load_state(std::string_view scope, std::string_view repo) {
+  State state;
+  connection_->query("SELECT name, value FROM state WHERE scope = $1 AND repo IN ('', $2)", {scope, repo},
+                     [&](const Row& row) { state.emplace(row.bytes(0), row.bytes(1)); });
+  return state;
+}
+
 void Store::save_state(std::string_view scope, const State& state) {
   for (const auto& [name, value] : state) {
     connection_->execute(
-        "INSERT INTO state VALUES ($1, $2, $3) "
-        "ON CONFLICT (scope, name) DO UPDATE SET value = excluded.value WHERE state.value <> excluded.value",
-        {scope, Blob{name}, Blob{value}});
+        "INSERT INTO state VALUES ($1, $2, $3, $4) "
+        "ON CONFLICT (scope, repo, name) DO UPDATE SET value = excluded.value WHERE state.value <> excluded.value",
+        {scope, repo_of_state(name), Blob{name}, Blob{value}});
   }
 }
 

@@ -6,6 +6,7 @@
 #include "model/collector.hpp"
 #include "model/incident.hpp"
 #include "store/connection.hpp"
+#include "store/rounds.hpp"
 
 namespace flakecast {
 
@@ -19,9 +20,16 @@ class Store {
   explicit Store(const StoreOptions& options);
 
   /// Commits all that `work` does, or nothing.
-  void transaction(const std::function<void()>& work) { connection_->transaction(work); }
-  /// Waits until no other process scans this store. The lock ends with the result, or with the process.
-  std::shared_ptr<void> lock_scans() { return connection_->lock_scans(); }
+  void transaction(const std::function<void()>& work) { connection_->transaction(Transaction::exclusive, work); }
+  /// All that `work` reads is as of one moment. It waits for no writer, and holds none up.
+  void snapshot(const std::function<void()>& work) { connection_->transaction(Transaction::snapshot, work); }
+
+  /// Waits until no other process scans this store.
+  Lock lock_scans();
+  /// Null if another is scanning.
+  Lock try_lock_scans() { return connection_->try_lock(kScanLock); }
+  /// Null if another is delivering to this sink.
+  Lock try_lock_sink(const std::string& sink) { return connection_->try_lock("sink/" + sink); }
 
   /// Merges the records in `window` with their stored copies, which `records` takes in on the way.
   /// Returns how many were new or changed; the others are not written.
@@ -33,6 +41,8 @@ class Store {
 
   /// A plugin's state.
   State load_state(std::string_view scope);
+  /// Of the entries that are kept under a repository, only this one's.
+  State load_state(std::string_view scope, std::string_view repo);
   /// Sets these entries, and leaves the others.
   void save_state(std::string_view scope, const State& state);
 
@@ -61,8 +71,21 @@ class Store {
   /// Deletes the records, finished incidents and settled alerts from before `time`.
   void forget_before(Time time);
 
+  /// The work that `serve` workers share. It must not outlive this.
+  Rounds rounds() { return Rounds(*connection_); }
+
+  /// Copies everything, in one transaction of its own. Throws Error unless `target` is empty.
+  /// Returns the number of rows, by table.
+  std::map<std::string, int64_t> copy_to(Store& target);
+
  private:
+  StoreOptions options_;
   std::unique_ptr<Connection> connection_;
 };
+
+/// What to call a store in a message. It holds no password.
+std::string store_name(const StoreOptions& options);
+/// False until a writer has created it.
+bool store_exists(const StoreOptions& options);
 
 }  // namespace flakecast

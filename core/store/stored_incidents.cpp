@@ -1,10 +1,8 @@
-// Incidents and the ledger, each kept as a JSON object. A member that is missing takes its default, so adding one
-// needs no migration.
+// Incidents and the ledger, each kept as a JSON object.
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
+#include "store/documents.hpp"
 #include "store/store.hpp"
-#include "store/wire.hpp"
 
 namespace flakecast {
 
@@ -28,17 +26,6 @@ namespace {
 
 constexpr const char* kOwnScope = "flakecast";
 constexpr const char* kLedgerName = "ledger";
-
-std::string to_document(const nlohmann::json& value) {
-  return value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-}
-
-template <class T>
-T from_document(std::string_view document) try {
-  return nlohmann::json::parse(document).get<T>();
-} catch (const nlohmann::json::exception& error) {
-  throw damaged_store(error.what());
-}
 
 }  // namespace
 

@@ -122,9 +122,11 @@ int64_t Store::add_records(Collector& records, Window window) {
 
 void Store::load_records(Window window, Collector& into) {
   RecordDecoder decoder(*connection_);
-  connection_->query(std::string(kSelectRecords) + "happened_at BETWEEN $1 AND $2 OR happened_at = 0",
-                     {window.since, window.until ? window.until : std::numeric_limits<Time>::max()},
-                     [&](const Row& row) { decoder.add(key_in(row), rest_in(row)); });
+  snapshot([&] {
+    connection_->query(std::string(kSelectRecords) + "happened_at BETWEEN $1 AND $2 OR happened_at = 0",
+                       {window.since, window.until ? window.until : std::numeric_limits<Time>::max()},
+                       [&](const Row& row) { decoder.add(key_in(row), rest_in(row)); });
+  });
   into.add(decoder.table());
 }
 

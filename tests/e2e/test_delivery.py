@@ -10,7 +10,10 @@ from alertmanager_server import Alertmanager
 from harness import PROGRAM, export
 from http_receiver import HANG, HttpReceiver, Response
 from slack_server import SlackServer
+from stores import contents
 from team import FEEDS, LOG, START, Team, at, gist, job, wait_for
+
+pytestmark = pytest.mark.usefixtures("store")
 
 
 @pytest.fixture
@@ -155,7 +158,7 @@ def test_secrets_reach_no_log_output_or_store(tmp_path, receiver):
     assert receiver.requests[0].path == path
     assert "using ***" in runs[0].stderr and "rejected ***" in json.dumps(team.heard())
     everything = "".join(done.stdout + done.stderr for done in runs) + json.dumps(team.heard())
-    everything += team.store.read_bytes().decode("latin-1")
+    everything += contents(team.store).decode("latin-1")
     assert [secret for secret in (token, path, password) if secret in everything] == []
 
 
@@ -167,4 +170,4 @@ def test_tokens_in_failure_messages_are_masked_before_they_are_stored(tmp_path):
     team.scan(1)
     record = export("--config", team.file)[-1]
     assert (record["message"], record["tests"][0]["message"]) == ("clone with *** failed", "401 for ***")
-    assert token.encode() not in team.store.read_bytes()
+    assert token.encode() not in contents(team.store)

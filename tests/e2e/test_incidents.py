@@ -6,6 +6,8 @@ from harness import verdicts
 from histories import stamp
 from team import LOG, Team, at, gist, job, red_rule
 
+pytestmark = pytest.mark.usefixtures("store")
+
 OPENED, RESOLVED = [("opened", "build is red")], [("resolved", "build is red")]
 LOST = "The hosted runner lost communication with the server."
 

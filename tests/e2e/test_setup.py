@@ -1,18 +1,12 @@
-"""init, check, alerts test and serve."""
+"""init, check and alerts test."""
 
 import json
 import re
-import signal
-import subprocess
-import time
-import urllib.error
-import urllib.request
-from contextlib import contextmanager
 
 import pytest
-from harness import PROGRAM, run, write_records
-from http_receiver import HANG, HttpReceiver, Response
-from team import LOG, START, Team, gist, job, wait_for
+from harness import run, write_records
+from http_receiver import HttpReceiver, Response
+from team import LOG, Team, job
 
 
 def test_what_init_writes_works_and_is_never_overwritten(tmp_path):
@@ -78,62 +72,3 @@ def test_alerts_test_says_which_sinks_work(tmp_path):
         assert json.loads(team.run("alerts", "test", "hook", "--format", "json").stdout) == {"sent": ["hook"]}
     assert 'the nearest is "hook"' in team.run("alerts", "test", "hok", status=2).stderr
     assert not team.store.exists()
-
-
-@contextmanager
-def serving(team):
-    process = subprocess.Popen([PROGRAM, "serve", "--config", team.file, "--listen", "127.0.0.1:0"], text=True,
-                               stderr=subprocess.PIPE)
-    try:
-        yield re.search(r"http://\S+", process.stderr.readline())[0]
-        process.send_signal(signal.SIGTERM)
-        assert process.communicate(timeout=60)[1].endswith("stopped\n")
-        assert process.returncode == 0
-    finally:
-        process.kill()
-        process.wait()
-
-
-def get(url):
-    try:
-        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url, timeout=30) as response:
-            return response.status, response.read().decode()
-    except urllib.error.HTTPError as error:
-        return error.code, ""
-
-
-def this_hour():
-    return (time.time() - START.timestamp()) // 3600
-
-
-def test_serve_scans_on_schedule_and_reports(tmp_path):
-    team = Team(tmp_path, schedule="every 1s")
-    team.add(job(this_hour(), outcome="pass", name="docs"))
-    with serving(team) as url:
-        wait_for(lambda: "flakecast_records 1\n" in get(url + "/metrics")[1])
-        team.add(job(this_hour()))
-        wait_for(lambda: 'flakecast_open_incidents{kind="red",severity="warning"} 1\n' in get(url + "/metrics")[1])
-        assert 'flakecast_alerts_sent_total{sink="log"} 1\n' in get(url + "/metrics")[1]
-        assert get(url + "/healthz") == (200, "ok\n")
-        assert "cannot listen on" in team.run("serve", "--listen", url.removeprefix("http://"), status=2).stderr
-        (tmp_path / "rules.yaml").write_text("alerts: 5")
-        wait_for(lambda: get(url + "/healthz")[0] == 503)
-    assert [gist(envelope) for envelope in team.heard()] == [("opened", "build is red")]
-
-
-def test_serve_retries_between_scans_and_stops_though_a_sink_hangs(tmp_path):
-    with HttpReceiver() as receiver:
-        team = Team(tmp_path, schedule="every 1d", alerts={"timeout": "10m"},
-                    sinks={"hook": {"type": "webhook", "url": receiver.url}})
-        team.add(job(this_hour()))
-        receiver.script = [Response(503), HANG]
-        with serving(team):
-            wait_for(lambda: len(receiver.requests) == 2)
-        team.run("scan")
-    assert len(receiver.requests) == 3
-    assert len({request.json()["alert_id"] for request in receiver.requests}) == 1
-
-
-@pytest.mark.parametrize("address", ["8710", ":8710", "127.0.0.1:", "127.0.0.1:99999"])
-def test_serve_needs_a_host_and_a_port(tmp_path, address):
-    assert "--listen must be HOST:PORT" in Team(tmp_path).run("serve", "--listen", address, status=2).stderr

@@ -6,26 +6,39 @@ import random
 import resource
 import sqlite3
 import subprocess
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 import pytest
 from harness import PROGRAM, export, run, scan, verdicts, write_records
+from stores import advisory_lock, contents, sql
 from team import FEEDS, Team, at, job
+
+pytestmark = pytest.mark.usefixtures("store")
+sqlite_only = pytest.mark.parametrize("store", ["sqlite"], indirect=True)
 
 
 @pytest.fixture
-def store(tmp_path):
-    return tmp_path / "store.db"
+def ingest(store, tmp_path):
+    def written(records):
+        file = write_records(tmp_path / "in.jsonl", records)
+        return json.loads(run("ingest", file, "--db", store, "--format", "json").stdout)["written"]
+    return written
 
 
-def ingest(store, records, **how):
-    file = write_records(store.with_name("in.jsonl"), records)
-    return json.loads(run("ingest", file, "--db", store, "--format", "json", **how).stdout)["written"]
-
-
-def sql(store, statement):
-    with closing(sqlite3.connect(store, isolation_level=None)) as connection:
-        return connection.execute(statement).fetchall()
+@contextmanager
+def locked(store, what):
+    """Holds the lock of the `writers`, or of the `scan`."""
+    if isinstance(store, str):
+        with advisory_lock(store, what):
+            yield
+    elif what == "scan":
+        with open(f"{store}.lock") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield
+    else:
+        with closing(sqlite3.connect(store, isolation_level=None)) as other:
+            other.execute("BEGIN IMMEDIATE")
+            yield
 
 
 def suite(hour, size=300):
@@ -33,7 +46,7 @@ def suite(hour, size=300):
                                             for n in range(size)])
 
 
-def test_every_field_comes_back(store):
+def test_every_field_comes_back(store, ingest):
     texts = "repo workflow run_id job job_id event branch base_branch commit base_commit tree pool runner component " \
             "actor step message url"
     records = [{
@@ -45,30 +58,45 @@ def test_every_field_comes_back(store):
                   {"name": "a", "outcome": "pass", "duration_s": 0.2, "file": "a.py"},
                   {"name": "b", "variant": "1", "outcome": "pass", "duration_s": 1.25},
                   {"name": "b", "variant": "2", "outcome": "skip"}]}]
-    assert ingest(store, records) == 1
+    assert ingest(records) == 1
     assert export("--db", store) == records
-    assert ingest(store, records) == 0
+    assert ingest(records) == 0
+
+
+def test_odd_names_stay_apart_and_are_never_taken_for_sql(store, ingest):
+    names = ["\0", "\x0100", "\x01", "\\x00", "$1", "%s", "'; DROP TABLE records; --"]
+    assert ingest([job(1, name) for name in names]) == len(names)
+    assert sorted(record["job"] for record in export("--db", store)) == sorted(names)
+
+
+def test_a_name_that_is_not_utf_8_is_kept(store, tmp_path):
+    (tmp_path / "caf\udce9.xml").write_text('<testsuite><testcase name="a"/></testsuite>')
+    for written in (1, 0):
+        done = run("ingest", tmp_path / "caf\udce9.xml", "--db", store, "--format", "json", env={"GITHUB_ACTIONS": ""})
+        assert json.loads(done.stdout)["written"] == written
+    assert export("--db", store) == export(tmp_path / "caf\udce9.xml")
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_copies_merge_as_they_do_in_one_file(store, seed):
+def test_copies_merge_as_they_do_in_one_file(store, ingest, tmp_path, seed):
     run_one = {"repo": "example/shop", "run_id": "1", "job": "test"}
     copies = [{**run_one, "outcome": "running", "started_at": at(1), "runner": "big-3"},
               {**run_one, "outcome": "fail", "finished_at": at(2), "job_id": "77"},
               {**run_one, "tests": [{"name": "a", "outcome": "fail", "message": "reset"}]},
               {**run_one, "tests": [{"name": "b", "outcome": "pass"}], "labels": {"os": "mac"}},
               {"run_id": "2", "job": "no time", "outcome": "pass"}]
-    expected = export(write_records(store.with_name("all.jsonl"), copies))
+    expected = export(write_records(tmp_path / "all.jsonl", copies))
     random.Random(seed).shuffle(copies)
     for copy in copies:
-        ingest(store, [copy])
+        ingest([copy])
     assert export("--db", store) == expected
-    assert [ingest(store, [copy]) for copy in copies] == [0] * len(copies)
+    assert [ingest([copy]) for copy in copies] == [0] * len(copies)
 
 
-def test_passes_take_less_than_two_bytes_each(store):
-    ingest(store, [suite(hour) for hour in range(400)])
-    assert store.stat().st_size < 2 * 400 * 300
+def test_passes_take_less_than_two_bytes_each(store, ingest):
+    ingest([suite(hour) for hour in range(800)])
+    sizes = "SELECT sum(pg_total_relation_size(relid)) FROM pg_stat_user_tables WHERE pg_relation_size(relid) > 0"
+    assert (sql(store, sizes)[0][0] if isinstance(store, str) else store.stat().st_size) < 2 * 800 * 300
     assert sql(store, "SELECT (SELECT count(*) FROM rosters), (SELECT count(*) FROM tests)") == [(1, 300)]
 
 
@@ -92,12 +120,13 @@ def test_retention_forgets_records_and_their_tests(tmp_path):
     assert sql(team.store, "SELECT count(*) FROM tests") == [(2,)]
 
 
+@sqlite_only
 @pytest.mark.parametrize("command", [["ingest"], ["scan"], ["scan", "--dry-run"], ["export"]])
 @pytest.mark.parametrize("statement, message", [("PRAGMA user_version = 99", "use a newer flakecast"),
                                                 ("PRAGMA application_id = 5", "another program's database"),
                                                 (None, "not a database")])
-def test_a_newer_or_foreign_file_is_refused_untouched(store, command, statement, message):
-    ingest(store, [job(1)])
+def test_a_newer_or_foreign_file_is_refused_untouched(store, ingest, command, statement, message):
+    ingest([job(1)])
     if statement:
         sql(store, "PRAGMA journal_mode = DELETE")
         sql(store, statement)
@@ -110,18 +139,21 @@ def test_a_newer_or_foreign_file_is_refused_untouched(store, command, statement,
 
 
 @pytest.mark.parametrize("damage", ["UPDATE records SET body = substr(body, 1, 20)", "DELETE FROM rosters",
-                                    "DELETE FROM tests", "UPDATE records SET body = x'07'"])
-def test_a_damaged_row_is_an_error(store, damage):
-    ingest(store, [suite(1)])
+                                    "DELETE FROM tests", "UPDATE records SET body = substr(body, 2)"])
+def test_a_damaged_row_is_an_error(store, ingest, damage):
+    ingest([suite(1)])
     sql(store, damage)
     assert "the store is damaged" in run("export", "--db", store, status=2).stderr
 
 
 def test_a_dry_run_changes_nothing(tmp_path):
+    def everything():
+        return {file: file.read_bytes() for file in tmp_path.iterdir()}, team.database and contents(team.database)
+
     def rehearse(hour):
-        before = {file: file.read_bytes() for file in tmp_path.iterdir()}
+        before = everything()
         alerts = team.scan(hour, "--dry-run")["alerts"]
-        assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
+        assert everything() == before
         team.scan(hour)
         assert alerts == [{"sink": "log", "envelope": team.heard()[-1]}]
 
@@ -144,8 +176,9 @@ def test_a_cursor_outlives_the_process_and_a_new_token(tmp_path):
     assert read_with("second-token") == 0
 
 
-def test_a_full_disk_is_an_error_and_costs_nothing_that_was_stored(store):
-    ingest(store, [job(1)])
+@sqlite_only
+def test_a_full_disk_is_an_error_and_costs_nothing_that_was_stored(store, ingest):
+    ingest([job(1)])
     more = write_records(store.with_name("more.jsonl"), [job(hour, message="x" * 500) for hour in range(2, 2000)])
     done = subprocess.run([PROGRAM, "ingest", more, "--db", store], capture_output=True, text=True,
                           preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000)))
@@ -160,8 +193,7 @@ def test_a_full_disk_is_an_error_and_costs_nothing_that_was_stored(store):
 def test_a_locked_store_is_an_error_after_the_timeout_and_can_still_be_read(tmp_path):
     team = Team(tmp_path, lock_timeout="1s")
     team.scan(1)
-    with closing(sqlite3.connect(team.store, isolation_level=None)) as other:
-        other.execute("BEGIN IMMEDIATE")
+    with locked(team.store, "writers"):
         assert "another process keeps it locked" in team.run("scan", status=2).stderr
         assert len(export("--config", team.file)) == 1
     team.scan(2)
@@ -170,8 +202,7 @@ def test_a_locked_store_is_an_error_after_the_timeout_and_can_still_be_read(tmp_
 def test_a_scan_waits_for_another(tmp_path):
     team = Team(tmp_path, lock_timeout="0s")
     team.scan(1)
-    with open(f"{team.store}.lock") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with locked(team.store, "scan"):
         assert "another scan of it is still running" in team.run("scan", status=2).stderr
         team.configure(lock_timeout="2m")
         waiting = subprocess.Popen([PROGRAM, "scan", "--config", team.file, "--now", at(2)], text=True,

@@ -7,6 +7,7 @@ import re
 import threading
 import time
 from collections import Counter, defaultdict
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
@@ -31,6 +32,10 @@ def serve(answer):
         def setup(self):
             super().setup()
             server.connections += 1
+
+        def handle(self):
+            with suppress(ConnectionError):  # the client was killed
+                super().handle()
 
         def do_GET(self):
             given = answer(self.path, self.headers)

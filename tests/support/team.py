@@ -15,6 +15,10 @@ def at(hour):
     return (START + timedelta(hours=hour)).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
+def this_hour():
+    return (time.time() - START.timestamp()) // 3600
+
+
 def job(hour, name="build", outcome="fail", **more):
     return {"repo": "example/shop", "run_id": f"{name}-{hour}", "job": name, "outcome": outcome,
             "finished_at": at(hour), **more}
@@ -37,11 +41,15 @@ def wait_for(condition):
 class Team:
     """With `rules`, they alone make findings. With none, the detectors do."""
 
+    database = None  # PostgreSQL's address, in place of the default store
+
     def __init__(self, folder, rules=(red_rule(),), **config):
         self.folder = folder
         self.file, self.store, self.history = (folder / name for name in ("flakecast.yaml", "flakecast.db", "h.jsonl"))
         self.records = []
         self.config = {"sources": [{"type": "records", "path": "h.jsonl"}], "sinks": {"log": LOG}}
+        if self.database:
+            self.store = self.config["store"] = self.database
         if rules:
             self.set_rules(*rules)
             plugins = json.loads(run("plugins", "list", "--format", "json").stdout)

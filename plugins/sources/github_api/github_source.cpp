@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <ctime>
 #include <flakecast/text.hpp>
 #include <list>
@@ -59,11 +61,14 @@ class GithubApi : public Source {
 
   void fetch(const Host& host) override {
     Api api(options_, host);
-    std::vector<std::string> repos = options_.list("repos");
-    if (repos.empty() && options_.list("orgs").empty()) throw Error("name some repos or orgs");
-    for (const std::string& org : options_.list("orgs"))
-      std::ranges::move(repos_of(org, api), std::back_inserter(repos));
-    crawl(repos, plan_for(host, options_.duration("look_back")), api, host);
+    // Workers that share this source ask once for its repositories, and then for one at a time.
+    const std::string only = host.load("flakecast.only_repo");
+    const std::vector<std::string> repos = only.empty() ? configured_repos(api) : std::vector{only};
+    if (host.load("flakecast.list_repos").empty()) {
+      crawl(repos, plan_for(host, options_.duration("look_back")), api, host);
+    } else {
+      host.save("flakecast.repos", fmt::to_string(fmt::join(repos, "\n")));
+    }
   }
 
  private:
@@ -76,6 +81,14 @@ class GithubApi : public Source {
             options_.list("workflows"),
             options_.list("branches"),
             {}};
+  }
+
+  std::vector<std::string> configured_repos(Api& api) const {
+    std::vector<std::string> repos = options_.list("repos");
+    if (repos.empty() && options_.list("orgs").empty()) throw Error("name some repos or orgs");
+    for (const std::string& org : options_.list("orgs"))
+      std::ranges::move(repos_of(org, api), std::back_inserter(repos));
+    return repos;
   }
 
   static std::vector<std::string> repos_of(const std::string& org, Api& api) try {

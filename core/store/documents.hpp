@@ -1,0 +1,21 @@
+// Values that are kept as JSON. A member that is missing takes its default, so adding one needs no migration.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "store/wire.hpp"
+
+namespace flakecast {
+
+inline std::string to_document(const nlohmann::json& value) {
+  return value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+template <class T>
+T from_document(std::string_view document) try {
+  return nlohmann::json::parse(document).get<T>();
+} catch (const nlohmann::json::exception& error) {
+  throw damaged_store(error.what());
+}
+
+}  // namespace flakecast

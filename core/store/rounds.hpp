@@ -1,0 +1,51 @@
+// A round is one scan that several workers share: each source, or each repository of one, is a share to fetch, and
+// the analysis follows the last of them.
+#pragma once
+
+#include "model/source_report.hpp"
+#include "store/connection.hpp"
+
+namespace flakecast {
+
+struct Share {
+  std::string source;  ///< the scope of its state
+  std::string repo;    ///< empty for the source as a whole
+};
+
+struct FetchedShare {
+  SourceReport report{};
+  Texts repos{};  ///< that the source has left to be fetched as shares of their own
+};
+
+/// The latest round.
+struct RoundStatus {
+  Time began = 0;
+  Time ended = 0;
+  int64_t unfetched = 0;  ///< shares, claimed or not
+
+  bool is_open() const { return began && !ended; }
+  bool awaits_analysis() const { return is_open() && unfetched == 0; }
+};
+
+/// Needs PostgreSQL. `begin` and `end` belong inside a transaction of the store.
+class Rounds {
+ public:
+  explicit Rounds(Connection& connection) : connection_(connection) {}
+
+  RoundStatus status();
+  void begin(Time now, std::span<const std::string> sources);
+
+  /// Claims a share that no other worker has, and saves what `fetch` makes of it. False if there is none.
+  /// The claim lasts as long as the call, so `fetch` must write through another connection. If it throws, or this
+  /// connection ends, the share is free again.
+  bool fetch_a_share(const std::function<FetchedShare(const Share&)>& fetch);
+
+  /// One for each source, made of its shares' reports.
+  std::vector<SourceReport> reports();
+  void end(Time now);
+
+ private:
+  Connection& connection_;
+};
+
+}  // namespace flakecast
