@@ -41,6 +41,14 @@ void CommandLine::add_history_options(CLI::App& command) {
       .add_option("--since", arguments.since, "Leave out what finished before this time, or longer ago than 14d, say")
       ->type_name("WHEN");
   add_now_option(command);
+  add_marks_option(command);
+}
+
+void CommandLine::add_marks_option(CLI::App& command) {
+  command
+      .add_option("--marks", arguments.marks,
+                  "The verdicts that people have overruled; by default flakecast-marks.yaml")
+      ->type_name("FILE");
 }
 
 void CommandLine::add_now_option(CLI::App& command) {

@@ -14,7 +14,7 @@ class Invocation;
 
 enum class ExitStatus {
   done = 0,
-  refused = 1,  ///< a finding reached --fail-on, or a rule's test failed
+  refused = 1,  ///< a finding reached --fail-on, the gate refused, or a rule's test failed
   failed = 2,   ///< nothing could be done
   partial = 3,  ///< an input or a plugin failed, and the rest worked
 };
@@ -28,6 +28,7 @@ struct Arguments {
   bool needs_store = false;  ///< so ./flakecast.yaml is read even with inputs
   std::string config;
   std::string store;
+  std::string marks;
   std::vector<std::string> rules;
   std::vector<std::string> plugin_dirs;
   std::string since;
@@ -48,6 +49,7 @@ class CommandLine {
   /// What `add_reader` adds, for a command whose own arguments come before the inputs.
   void add_history_options(CLI::App& command);
   void add_now_option(CLI::App& command);
+  void add_marks_option(CLI::App& command);
 
   Arguments arguments;
   Action chosen;
@@ -56,6 +58,11 @@ class CommandLine {
 // A file each.
 void add_scan_command(CLI::App& program, CommandLine& line);
 void add_verdicts_command(CLI::App& program, CommandLine& line);
+void add_explain_command(CLI::App& program, CommandLine& line);
+void add_gate_command(CLI::App& program, CommandLine& line);
+void add_mark_command(CLI::App& program, CommandLine& line);
+void add_quarantine_command(CLI::App& program, CommandLine& line);
+void add_audit_command(CLI::App& program, CommandLine& line);
 void add_export_command(CLI::App& program, CommandLine& line);
 void add_ingest_command(CLI::App& program, CommandLine& line);
 void add_serve_command(CLI::App& program, CommandLine& line);

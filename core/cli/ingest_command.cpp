@@ -35,14 +35,7 @@ void add_ingest_command(CLI::App& program, CommandLine& line) {
   const auto given = std::make_shared<RunIdentity>();
   CLI::App& command = line.add(program, "ingest", "Add records to the store, and do no more",
                                [given](Invocation& call) { return run_ingest(call, *given); });
-  CLI::App& run = *command.add_option_group("The job that test reports are from", "By default, as the CI system says");
-  run.add_option("--repo", given->repo, "The repository, as owner/name");
-  run.add_option("--run-id", given->run_id, "The run; with none, each report is a run of its own");
-  run.add_option("--attempt", given->attempt, "The run's attempt, from 1")->check(CLI::Range(1, 1'000'000));
-  run.add_option("--job", given->job, "The job's name, with its matrix values");
-  run.add_option("--commit", given->commit, "The commit that was tested");
-  run.add_option("--branch", given->branch, "Its branch");
-  run.add_option("--event", given->event, "What started the run, such as push or pull_request");
+  add_identity_options(command, *given);
   command.parse_complete_callback([&line] { line.arguments.needs_store = true; });
   command.add_option("INPUT", line.arguments.inputs, "A file, a folder, or - for standard input")
       ->type_name("")

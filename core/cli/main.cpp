@@ -41,6 +41,11 @@ ExitStatus run_program(int argc, char** argv) {
   CommandLine line;
   add_scan_command(program, line);
   add_verdicts_command(program, line);
+  add_explain_command(program, line);
+  add_gate_command(program, line);
+  add_mark_command(program, line);
+  add_quarantine_command(program, line);
+  add_audit_command(program, line);
   add_export_command(program, line);
   add_ingest_command(program, line);
   add_serve_command(program, line);

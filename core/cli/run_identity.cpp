@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <CLI/CLI.hpp>
 #include <algorithm>
 #include <charconv>
 #include <cstdlib>
@@ -129,7 +130,7 @@ RunIdentity circleci_run() {
 }
 
 RunIdentity run_in_environment() {
-  if (variable("GITHUB_ACTIONS") == "true") return github_actions_run();
+  if (is_on_github_actions()) return github_actions_run();
   if (variable("GITLAB_CI") == "true") return gitlab_run();
   if (variable("BUILDKITE") == "true") return buildkite_run();
   if (variable("CIRCLECI") == "true") return circleci_run();
@@ -162,5 +163,18 @@ Record identify_run(const RunIdentity& given, TableBuilder& into) {
   if (!record.job) record.job = into.name("tests");
   return record;
 }
+
+void add_identity_options(CLI::App& command, RunIdentity& given) {
+  CLI::App& run = *command.add_option_group("The job that test reports are from", "By default, as the CI system says");
+  run.add_option("--repo", given.repo, "The repository, as owner/name");
+  run.add_option("--run-id", given.run_id, "The run's id");
+  run.add_option("--attempt", given.attempt, "The run's attempt, from 1")->check(CLI::Range(1, 1'000'000));
+  run.add_option("--job", given.job, "The job's name, with its matrix values");
+  run.add_option("--commit", given.commit, "The commit that was tested");
+  run.add_option("--branch", given.branch, "Its branch");
+  run.add_option("--event", given.event, "What started the run, such as push or pull_request");
+}
+
+bool is_on_github_actions() { return variable("GITHUB_ACTIONS") == "true"; }
 
 }  // namespace flakecast

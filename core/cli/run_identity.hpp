@@ -1,8 +1,10 @@
-// Which job of which run the reports given to `ingest` belong to.
+// Which job of which run the reports given to `ingest` or `gate` belong to.
 #pragma once
 
 #include <flakecast/table_builder.hpp>
 #include <string>
+
+#include "cli/command.hpp"
 
 namespace flakecast {
 
@@ -15,5 +17,9 @@ struct RunIdentity {
 
 /// One record: what `given` says, and for the rest what the environment of a known CI system does.
 Record identify_run(const RunIdentity& given, TableBuilder& into);
+
+void add_identity_options(CLI::App& command, RunIdentity& given);
+
+bool is_on_github_actions();
 
 }  // namespace flakecast

@@ -35,6 +35,7 @@ Settings settings_from(const Arguments& arguments) {
     throw Error("there is nothing to read: name a file or a folder, or list sources in {}",
                 arguments.config.empty() ? kDefaultConfig : arguments.config);
   }
+  if (!arguments.marks.empty()) config.marks = arguments.marks;
   config.rules.insert(config.rules.end(), arguments.rules.begin(), arguments.rules.end());
   config.plugin_dirs.insert(config.plugin_dirs.end(), arguments.plugin_dirs.begin(), arguments.plugin_dirs.end());
 

@@ -20,7 +20,9 @@ ExitStatus run_verdicts(Invocation& call, const VerdictsArguments& own) {
   const History history = analysis.history();
   const std::vector<VerdictLine> lines = select_verdicts(history, analysis.findings, own.run_id);
   if (call.format() == Format::json) {
-    write_verdicts_json(call.out(), history, lines);
+    std::optional<Excuses> gate;
+    if (own.blind) gate.emplace(analysis.judged(), engine.settings().config.gate);
+    write_verdicts_json(call.out(), history, lines, gate ? &*gate : nullptr);
   } else {
     write_verdicts(*call.page(), history, lines);
   }

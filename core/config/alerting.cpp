@@ -71,7 +71,7 @@ void read_codeowners(const YamlNode& node, Alerting& alerting) {
 void read_timing(const YamlNode& map, Alerting& alerting) {
   static constexpr auto kKeys =
       std::to_array<std::string_view>({"hold", "flaky_hold", "reopen", "source_failures", "source_silence", "remind",
-                                       "storm", "timeout", "daily", "weekly"});
+                                       "storm", "timeout", "daily", "weekly", "run_expiry"});
   map.allow_keys(kKeys);
   IncidentPolicy& policy = alerting.incidents;
   if (const auto hold = map.find("hold")) policy.hold = hold->duration();
@@ -80,6 +80,7 @@ void read_timing(const YamlNode& map, Alerting& alerting) {
   if (const auto failures = map.find("source_failures")) policy.source_failures = read_count(*failures);
   if (const auto silence = map.find("source_silence")) policy.source_silence = silence->duration();
   if (const auto storm = map.find("storm")) alerting.storm = read_count(*storm);
+  if (const auto expiry = map.find("run_expiry")) alerting.run_expiry = expiry->duration();
   if (const auto daily = map.find("daily")) alerting.daily = read_schedule(*daily);
   if (const auto weekly = map.find("weekly")) alerting.weekly = read_schedule(*weekly);
   if (const auto timeout = map.find("timeout")) {

@@ -54,6 +54,7 @@ struct Alerting {
   std::array<int64_t, kSeverityNames.size()> remind{0, 0, kDay};  ///< by severity; 0 for never
   int64_t storm = 10;
   int64_t timeout = 30;
+  int64_t run_expiry = 2 * kHour;  ///< how long after its last job a run is still news
   Schedule daily{"0 9 * * *"};
   Schedule weekly{"0 9 * * mon"};
 };

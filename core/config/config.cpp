@@ -83,7 +83,7 @@ StoreLocation parse_store_location(const std::string& text) {
 Config load_config(const std::filesystem::path& file) {
   static constexpr auto kKeys = std::to_array<std::string_view>(
       {"sources", "rules", "detectors", "plugin_dirs", "trunk", "store", "window", "retention", "lock_timeout",
-       "schedule", "sinks", "routes", "alerts", "owners", "codeowners"});
+       "schedule", "sinks", "routes", "alerts", "owners", "codeowners", "marks", "gate"});
   const YamlNode root = YamlNode::load(file);
   root.allow_keys(kKeys);
   Config config;
@@ -93,6 +93,9 @@ Config load_config(const std::filesystem::path& file) {
   if (const auto detectors = root.find("detectors")) read_detectors(*detectors, config);
   if (const auto folders = root.find("plugin_dirs")) config.plugin_dirs = read_paths(*folders);
   if (const auto trunk = root.find("trunk")) config.trunk = trunk->expanded().text();
+  const auto marks = root.find("marks");
+  config.marks = marks ? marks->expanded().path() : file.parent_path() / config.marks;
+  if (const auto gate = root.find("gate")) config.gate = read_gate_policy(*gate);
   if (const auto sinks = root.find("sinks")) read_sinks(*sinks, config);
   if (const auto schedule = root.find("schedule")) config.schedule = read_schedule(*schedule);
   read_store(root, config);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "config/alerting.hpp"
+#include "config/gate_policy.hpp"
 
 namespace flakecast {
 
@@ -36,7 +37,9 @@ struct Config {
   std::map<std::string, PluginConfig> detectors;
   std::vector<std::filesystem::path> rules;
   std::vector<std::filesystem::path> plugin_dirs;
-  std::string trunk;  ///< the default branch; empty to work it out
+  std::string trunk;                                     ///< the default branch; empty to work it out
+  std::filesystem::path marks = "flakecast-marks.yaml";  ///< need not exist
+  GatePolicy gate;
 
   StoreLocation store;
   int64_t window = 90 * kDay;

@@ -2,6 +2,7 @@
 
 #include <flakecast/table_builder.hpp>
 
+#include "advice/judged.hpp"
 #include "history/relations.hpp"
 #include "model/reported_finding.hpp"
 #include "verdict/verdicts.hpp"
@@ -16,6 +17,9 @@ class Analysis {
   /// Valid while this lives, even if it is moved.
   History history() const { return History(*raw_); }
   const fc_history& raw() const { return *raw_; }
+
+  /// Valid while this stays where it is.
+  Judged judged() const { return {history(), verdicts_, clues, findings}; }
 
   void set_verdicts(Verdicts verdicts);
 

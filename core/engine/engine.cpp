@@ -36,6 +36,11 @@ void Engine::complain(Problem problem) {
 
 Time Engine::now() const { return as_of_ || !has_store() ? as_of_ : std::time(nullptr); }
 
+bool Engine::has_history() const {
+  if (!settings_.inputs.empty()) return true;
+  return has_store() ? std::filesystem::exists(settings_.config.store) : !settings_.config.sources.empty();
+}
+
 Store& Engine::store(Access access) {
   if (!has_store()) throw Error(R"(there is no store: name one with --db, or as "store" in flakecast.yaml)");
   if (!store_) store_.emplace(store_options(settings_, settings_.config.store, access));
@@ -138,12 +143,12 @@ void Engine::for_each_detector(Detectors& detectors, const std::function<void(Pl
   });
 }
 
-Analysis Engine::judge(TableBuilder records, Vantage vantage) {
+Analysis Engine::judge(TableBuilder records, Vantage vantage, Witnesses witnesses) {
   Detectors detectors = start_detectors();
-  return judge(std::move(records), vantage, detectors);
+  return judge(std::move(records), vantage, witnesses, detectors);
 }
 
-Analysis Engine::judge(TableBuilder records, Vantage vantage, Detectors& detectors) {
+Analysis Engine::judge(TableBuilder records, Vantage vantage, Witnesses witnesses, Detectors& detectors) {
   settings_.progress("weighing causes");
   Analysis analysis(std::move(records), {settings_.config.trunk, vantage}, as_of_);
   const History history = analysis.history();
@@ -157,18 +162,21 @@ Analysis Engine::judge(TableBuilder records, Vantage vantage, Detectors& detecto
     if (!detector.gives_clues()) return;
     for (RecordId id = 0; id < history.records().size(); ++id) {
       if (!is_red(history.record(id))) continue;
-      for (Clue& clue : detector.clues(history, id))
-        analysis.clues[id].push_back({std::move(clue), detector.entry().name, true});
+      for (Clue& clue : detector.clues(history, id)) {
+        if (witnesses.plugin_excuses || clue.cause == cause::broken)
+          analysis.clues[id].push_back({std::move(clue), detector.entry().name, true});
+      }
     }
   });
   const auto is_generic = [this](std::string_view line) { return rules_.is_generic(line); };
-  analysis.set_verdicts(reach_verdicts(history, analysis.clues, is_generic, vantage));
+  const Rulings rulings = witnesses.marks ? rulings_from(marks(), history) : Rulings();
+  analysis.set_verdicts(reach_verdicts(history, analysis.clues, rulings, is_generic, vantage));
   return analysis;
 }
 
 Analysis Engine::scan(TableBuilder records) {
   Detectors detectors = start_detectors();
-  Analysis analysis = judge(std::move(records), Vantage::hindsight, detectors);
+  Analysis analysis = judge(std::move(records), Vantage::hindsight, {}, detectors);
   const History history = analysis.history();
   for_each_detector(detectors, [&](PluginInstance& detector) {
     settings_.progress("running " + detector.entry().name);

@@ -2,6 +2,7 @@
 
 #include "engine/analysis.hpp"
 #include "engine/loading.hpp"
+#include "marks/marks.hpp"
 #include "rules/rule_book.hpp"
 
 namespace flakecast {
@@ -19,6 +20,12 @@ struct Settings {
 
 StoreOptions store_options(const Settings& settings, const StoreLocation& location, Access access);
 
+/// Whose word counts for the verdicts, besides the rules'.
+struct Witnesses {
+  bool marks = true;
+  bool plugin_excuses = true;  ///< plugins' clues for any cause but `broken`
+};
+
 /// Runs the stages in their order, for every command.
 class Engine {
  public:
@@ -27,6 +34,8 @@ class Engine {
 
   const PluginCatalog& plugins() const { return plugins_; }
   const RuleBook& rules() const { return rules_; }
+  /// Read afresh at each call. Throws Error for a mistake in the file.
+  std::vector<Mark> marks() const { return load_marks(settings_.config.marks); }
   const Diagnostics& diagnostics() const { return diagnostics_; }
   const Settings& settings() const { return settings_; }
 
@@ -40,6 +49,8 @@ class Engine {
   Time window_start(Time now) const { return settings_.since ? settings_.since : now - settings_.config.window; }
 
   bool has_store() const { return !settings_.config.store.empty(); }
+  /// True if `load` has anything to read.
+  bool has_history() const;
   /// Opened at first use, with the access that is asked for then. Throws Error if none is configured.
   Store& store(Access access);
   /// Also throws Error if no scan has created it yet.
@@ -60,7 +71,7 @@ class Engine {
   TableBuilder load(Extent extent = Extent::window);
 
   /// History, clues and verdicts. `records` must come from `load` or from a Collector.
-  Analysis judge(TableBuilder records, Vantage vantage);
+  Analysis judge(TableBuilder records, Vantage vantage, Witnesses witnesses = {});
 
   /// All that, with hindsight, and then the findings.
   Analysis scan(TableBuilder records);
@@ -74,7 +85,7 @@ class Engine {
   /// By the names that they run under. A plugin that needs an option runs only where the config gives it one.
   std::map<std::string, PluginConfig> wanted_detectors() const;
   Detectors start_detectors();
-  Analysis judge(TableBuilder records, Vantage vantage, Detectors& detectors);
+  Analysis judge(TableBuilder records, Vantage vantage, Witnesses witnesses, Detectors& detectors);
   /// Calls `use` on each detector. One that fails is reported and dropped.
   void for_each_detector(Detectors& detectors, const std::function<void(PluginInstance&)>& use);
 

@@ -5,6 +5,7 @@
 
 #include "engine/job_intake.hpp"
 #include "engine/share_intake.hpp"
+#include "engine/run_topic.hpp"
 #include "engine/sinks.hpp"
 #include "incidents/sightings.hpp"
 #include "incidents/source_health.hpp"
@@ -112,6 +113,7 @@ Round Monitor::conclude(std::span<const SourceReport> reports, const Router& rou
     round.alerts = std::move(step->plan.alerts);
     round.heartbeats.messages = std::move(step->plan.heartbeats);
   }
+  if (step) tell_of_runs(engine_, round.analysis, sinks);
   return round;
 }
 

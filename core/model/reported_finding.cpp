@@ -13,21 +13,6 @@ namespace {
 
 constexpr size_t kIdDigits = 10;
 
-Cost cost_of(const std::vector<RecordId>& records, const History& history) {
-  Cost cost;
-  for (const RecordId id : records) {
-    const Verdict* verdict = history.verdict_of(id);
-    if (!verdict) continue;
-    const Record& red = history.record(id);
-    ++cost.reds;
-    cost.reruns += std::ranges::any_of(history.records_of(history.sequence_of(id)), [&](RecordId other) {
-      return history.record(other).run_id == red.run_id && history.record(other).attempt > red.attempt;
-    });
-    if (!verdict->no_runner) cost.runner_minutes += duration_of(red) / 60;
-  }
-  return cost;
-}
-
 /// Where findings are of several repositories, each title says of which.
 void name_repositories(std::vector<ReportedFinding>& findings) {
   const auto repos_of = [](const ReportedFinding& finding) { return std::get<1>(finding.subject.at("repos")); };
@@ -78,6 +63,21 @@ void rank_findings(std::vector<ReportedFinding>& findings) {
   std::ranges::stable_sort(findings, std::greater(), [](const ReportedFinding& f) {
     return std::tuple(!f.resolved, f.severity, f.records.size(), f.last_seen);
   });
+}
+
+Cost cost_of(const std::vector<RecordId>& records, const History& history) {
+  Cost cost;
+  for (const RecordId id : records) {
+    const Verdict* verdict = history.verdict_of(id);
+    if (!verdict) continue;
+    const Record& red = history.record(id);
+    ++cost.reds;
+    cost.reruns += std::ranges::any_of(history.records_of(history.sequence_of(id)), [&](RecordId other) {
+      return history.record(other).run_id == red.run_id && history.record(other).attempt > red.attempt;
+    });
+    if (!verdict->no_runner) cost.runner_minutes += duration_of(red) / 60;
+  }
+  return cost;
 }
 
 }  // namespace flakecast

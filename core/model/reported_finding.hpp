@@ -11,6 +11,8 @@ struct Cost {
   double runner_minutes = 0;  ///< spent on the reds
 };
 
+Cost cost_of(const std::vector<RecordId>& records, const History& history);
+
 /// A finding, with what the host adds to it. Its records ascend, and its subject has `repos`.
 struct ReportedFinding : Finding {
   std::string id{};

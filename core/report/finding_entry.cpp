@@ -37,27 +37,6 @@ void write_times(Page& page, const ReportedFinding& finding, Time now) {
   page.row({"Since", Tone::faint}, {{since}});
 }
 
-void write_cost(Page& page, const Cost& cost) {
-  if (!cost.reds) return;
-  std::vector<std::string> parts{counted(cost.reds, "red job")};
-  if (cost.reruns) parts.push_back(counted(cost.reruns, "re-run"));
-  if (cost.runner_minutes >= 1) parts.push_back(format_duration(cost.runner_minutes * kMinute) + " of runner time");
-  page.row({"Cost", Tone::faint}, {{listed(parts)}});
-}
-
-/// Passes are dots, so that the failures stand out even without colour.
-void write_strip(Page& page, std::string_view strip) {
-  if (strip.size() < 2) return;
-  Line line;
-  for (const char letter : strip.substr(strip.size() - std::min(strip.size(), kLongestStrip))) {
-    const Tone tone = letter == 'P' ? Tone::good : letter == 'F' ? Tone::bad : Tone::faint;
-    if (line.empty() || line.back().tone != tone) line.push_back({.text = "", .tone = tone, .verbatim = true});
-    line.back().text += letter == 'P' ? '.' : letter;
-  }
-  line.push_back({" (newest last)", Tone::faint});
-  page.row({"Recent", Tone::faint}, line);
-}
-
 void write_evidence(Page& page, const std::vector<RecordId>& records, const History& history) {
   const size_t shown = std::min(records.size(), kEvidenceShown);
   for (size_t i = 1; i <= shown; ++i) {
@@ -78,7 +57,7 @@ void write_finding_in_full(Page& page, const ReportedFinding& finding, const His
   write_times(page, finding, history.now());
   page.row({"Finding", Tone::faint}, {{.text = finding.id, .verbatim = true},
                                       {fmt::format(", {}, {} sure", finding.kind, chance(finding.score))}});
-  write_cost(page, finding.cost);
+  if (finding.cost.reds) page.row({"Cost", Tone::faint}, {{cost_phrase(finding.cost)}});
   for (const std::string& detail : finding.details) {
     page.row({&detail == finding.details.data() ? "Why" : "", Tone::faint}, {{detail}});
   }
@@ -94,6 +73,18 @@ void write_finding_in_brief(Page& page, const ReportedFinding& finding) {
   Line line{{finding.title}};
   if (!facts.empty()) line.push_back({fmt::format(" ({})", fmt::join(facts, ", ")), Tone::faint});
   page.row(severity_label(finding.severity), line);
+}
+
+void write_strip(Page& page, std::string_view strip) {
+  if (strip.size() < 2) return;
+  Line line;
+  for (const char letter : strip.substr(strip.size() - std::min(strip.size(), kLongestStrip))) {
+    const Tone tone = letter == 'P' ? Tone::good : letter == 'F' ? Tone::bad : Tone::faint;
+    if (line.empty() || line.back().tone != tone) line.push_back({.text = "", .tone = tone, .verbatim = true});
+    line.back().text += letter == 'P' ? '.' : letter;
+  }
+  line.push_back({" (newest last)", Tone::faint});
+  page.row({"Recent", Tone::faint}, line);
 }
 
 }  // namespace flakecast

@@ -10,4 +10,7 @@ void write_finding_in_full(Page& page, const ReportedFinding& finding, const His
 /// One row.
 void write_finding_in_brief(Page& page, const ReportedFinding& finding);
 
+/// A row of recent results. Passes are dots, so that the failures stand out even without colour.
+void write_strip(Page& page, std::string_view strip);
+
 }  // namespace flakecast

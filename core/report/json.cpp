@@ -1,40 +1,14 @@
 #include "report/json.hpp"
 
-#include <cmath>
 #include <flakecast/time.hpp>
 #include <ostream>
 
-#include "report/json_text.hpp"
+#include "report/json_parts.hpp"
 
 namespace flakecast {
 namespace {
 
 constexpr int kSchema = 1;
-
-double rounded(double value) { return std::round(value * 1e4) / 1e4; }
-
-void put_text(Json& object, const char* key, std::string_view text) {
-  if (!text.empty()) object[key] = text;
-}
-
-void put_time(Json& object, const char* key, Time time) {
-  if (time) object[key] = format_time(time);
-}
-
-Json record_json(const Table& table, const Record& record) {
-  Json object = Json::object();
-  put_text(object, "repo", table.text(record.repo));
-  put_text(object, "workflow", table.text(record.workflow));
-  object["run_id"] = table.text(record.run_id);
-  object["attempt"] = record.attempt;
-  put_text(object, "job", table.text(record.job));
-  put_text(object, "job_id", table.text(record.job_id));
-  put_text(object, "component", table.text(record.component));
-  object["outcome"] = to_string(record.outcome);
-  put_time(object, "finished_at", record.finished_at);
-  put_text(object, "url", table.text(record.url));
-  return object;
-}
 
 Json problems_json(const std::vector<Problem>& problems) {
   Json list = Json::array();
@@ -63,57 +37,6 @@ Json summary_json(const ScanResult& scan) {
   summary["problems"] = problems_json(scan.diagnostics.problems);
   summary["notes"] = problems_json(scan.diagnostics.notes);
   return summary;
-}
-
-Json finding_json(const ReportedFinding& finding, const History& history, size_t most_evidence = SIZE_MAX) {
-  Json object = Json::object();
-  object["id"] = finding.id;
-  object["kind"] = finding.kind;
-  object["severity"] = to_string(finding.severity);
-  object["status"] = finding.resolved ? "resolved" : "open";
-  object["title"] = finding.title;
-  for (const auto& entry : finding.subject) {
-    std::visit([&](const auto& value) { object["subject"][entry.first] = value; }, entry.second);
-  }
-  put_time(object, "first_seen", finding.first_seen);
-  put_time(object, "last_seen", finding.last_seen);
-  object["score"] = rounded(finding.score);
-  object["detector"] = finding.detector;
-  object["details"] = finding.details;
-  put_text(object, "advice", finding.advice);
-  put_text(object, "strip", finding.strip);
-  object["figures"] = Json::object();
-  for (const auto& [name, figure] : finding.figures) object["figures"][name] = rounded(figure);
-  object["cost"]["reds"] = finding.cost.reds;
-  object["cost"]["reruns"] = finding.cost.reruns;
-  object["cost"]["runner_minutes"] = rounded(finding.cost.runner_minutes);
-  Json& evidence = object["evidence"] = Json::array();
-  for (const RecordId id : std::span(finding.records).last(std::min(finding.records.size(), most_evidence))) {
-    evidence.push_back(record_json(history, history.record(id)));
-  }
-  return object;
-}
-
-Json weights_json(const Weights& weights) {
-  Json object = Json::object();
-  object["change"] = rounded(weights.change);
-  object["trunk"] = rounded(weights.trunk);
-  object["chance"] = rounded(weights.chance);
-  object["blip"] = rounded(weights.blip);
-  object["runner"] = rounded(weights.runner);
-  object["pool"] = rounded(weights.pool);
-  return object;
-}
-
-Json test_verdict_json(const TestVerdict& verdict, const Table& table) {
-  const Test& test = table.tests()[verdict.test];
-  Json object = Json::object();
-  object["name"] = table.text(test.name);
-  put_text(object, "variant", table.text(test.variant));
-  object["verdict"] = to_string(verdict.cause);
-  object["confidence"] = rounded(verdict.confidence);
-  object["weights"] = weights_json(verdict.weights);
-  return object;
 }
 
 }  // namespace
@@ -163,18 +86,11 @@ void write_names_json(std::ostream& out, const std::string& key, const std::vect
   out << json_text(Json::object({{key, names}}), 2) << '\n';
 }
 
-void write_verdicts_json(std::ostream& out, const History& history, std::span<const VerdictLine> lines) {
+void write_verdicts_json(std::ostream& out, const History& history, std::span<const VerdictLine> lines,
+                         const Excuses* gate) {
   for (const auto& [verdict, finding] : lines) {
-    Json object = record_json(history, history.record(verdict->record));
-    object["verdict"] = to_string(verdict->cause);
-    object["confidence"] = rounded(verdict->confidence);
-    object["p_retry_pass"] = rounded(verdict->p_retry_pass);
-    object["reason"] = from_abi(verdict->reason);
-    put_text(object, "clue", from_abi(verdict->clue));
-    if (finding) object["finding"] = finding->id;
-    object["weights"] = weights_json(verdict->weights);
-    Json& tests = object["tests"] = Json::array();
-    for (const TestVerdict& test : history.tests_of(*verdict)) tests.push_back(test_verdict_json(test, history));
+    Json object = verdict_json(history, *verdict, finding);
+    if (gate) object["excused"] = gate->excuses(*verdict);
     out << json_text(object) << '\n';
   }
 }

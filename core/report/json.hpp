@@ -3,6 +3,7 @@
 
 #include <iosfwd>
 
+#include "advice/excuses.hpp"
 #include "host/catalog.hpp"
 #include "report/results.hpp"
 #include "rules/rule_test_result.hpp"
@@ -17,8 +18,9 @@ std::string finding_for_alerts(const ReportedFinding& finding, const History& hi
 void write_incidents_json(std::ostream& out, std::span<const Incident> incidents, Time now);
 /// One object, which holds one list.
 void write_names_json(std::ostream& out, const std::string& key, const std::vector<std::string>& names);
-/// One line a verdict.
-void write_verdicts_json(std::ostream& out, const History& history, std::span<const VerdictLine> lines);
+/// One line a verdict. With `gate`, each says whether that excuses it.
+void write_verdicts_json(std::ostream& out, const History& history, std::span<const VerdictLine> lines,
+                         const Excuses* gate);
 /// One array.
 void write_plugins_json(std::ostream& out, std::span<const PluginEntry> plugins);
 /// One object.

@@ -30,6 +30,8 @@ class Page {
   virtual void title(const Line& line) = 0;
   /// A line with a short label before it. One with an empty label belongs to the row above.
   virtual void row(const Span& label, const Line& line) = 0;
+  /// Short figures in columns, under a first row of headings.
+  virtual void table(const std::vector<std::vector<std::string>>& rows) = 0;
 };
 
 struct TerminalStyle {

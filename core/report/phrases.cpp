@@ -1,10 +1,12 @@
 #include "report/phrases.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <flakecast/text.hpp>
+#include <flakecast/time.hpp>
 #include <numeric>
+#include <utility>
 
 namespace flakecast {
 
@@ -39,6 +41,43 @@ Line reds_by_verdict(std::span<const uint64_t> counts) {
 std::string run_phrase(const Table& table, const Record& record) {
   const std::string run = fmt::format("run {}", table.text(record.run_id));
   return record.attempt > 1 ? fmt::format("{}, attempt {}", run, record.attempt) : run;
+}
+
+Line attempt_title(const History& history, const Record& record) {
+  std::vector<std::string> facts;
+  for (const Name name : {record.repo, record.workflow, record.branch}) {
+    if (name) facts.emplace_back(history.text(name));
+  }
+  if (time_of(record)) facts.push_back(format_minute(time_of(record)));
+  Line line{{run_phrase(history, record), Tone::strong}};
+  if (!facts.empty()) line.push_back({fmt::format(" ({})", fmt::join(facts, ", ")), Tone::faint});
+  return line;
+}
+
+void write_test_verdicts(Page& page, const History& history, const Verdict& verdict, const char* label) {
+  const Array<TestVerdict> tests = history.tests_of(verdict);
+  constexpr uint32_t kShown = 5;
+  for (const TestVerdict& test : tests.slice({0, std::min(tests.size(), kShown)})) {
+    page.row({std::exchange(label, ""), Tone::faint},
+             {{history.test_title(test.test) + ": "},
+              verdict_label(test.cause),
+              {fmt::format(", {} sure", chance(test.confidence)), Tone::faint}});
+  }
+  if (tests.size() > kShown) page.row({}, {{"and " + counted(tests.size() - kShown, "more test"), Tone::faint}});
+}
+
+Span verdict_label(Cause cause) { return {std::string(to_string(cause)), tone_of(cause)}; }
+
+std::string odds_of(const Verdict& verdict) {
+  const std::string rerun = chance(verdict.p_retry_pass) + " that a re-run passes";
+  return verdict.cause == cause::unknown ? rerun : fmt::format("{} sure; {}", chance(verdict.confidence), rerun);
+}
+
+std::string cost_phrase(const Cost& cost) {
+  std::vector<std::string> parts{counted(cost.reds, "red job")};
+  if (cost.reruns) parts.push_back(counted(cost.reruns, "re-run"));
+  if (cost.runner_minutes >= 1) parts.push_back(format_duration(cost.runner_minutes * kMinute) + " of runner time");
+  return listed(parts);
 }
 
 }  // namespace flakecast

@@ -18,4 +18,16 @@ Line reds_by_verdict(std::span<const uint64_t> counts);
 /// "run 42", "run 42, attempt 2"
 std::string run_phrase(const Table& table, const Record& record);
 
+/// The same, with its repository, workflow, branch and time.
+Line attempt_title(const History& history, const Record& record);
+
+Span verdict_label(Cause cause);
+/// "97% sure; 91% that a re-run passes"
+std::string odds_of(const Verdict& verdict);
+/// "5 red jobs, 2 re-runs and 41 min of runner time"
+std::string cost_phrase(const Cost& cost);
+
+/// A row for each of the first few failing tests.
+void write_test_verdicts(Page& page, const History& history, const Verdict& verdict, const char* label);
+
 }  // namespace flakecast

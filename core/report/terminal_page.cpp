@@ -61,6 +61,20 @@ class TerminalPage final : public Page {
     last_ = Block::row;
   }
 
+  void table(const std::vector<std::vector<std::string>>& rows) override {
+    separate();
+    std::vector<size_t> widths(rows.front().size());
+    for (const auto& row : rows) {
+      for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], columns_of(printable(row[i])));
+    }
+    for (const auto& row : rows) {
+      std::string line;
+      for (size_t i = 0; i < row.size(); ++i) line += fmt::format("{:>{}}", printable(row[i]), kIndent + widths[i]);
+      out_ << painted(line, &row == rows.data() ? Tone::faint : Tone::plain) << '\n';
+    }
+    last_ = Block::row;
+  }
+
  private:
   enum class Block { none, paragraph, heading, row };
   static constexpr size_t kIndent = 2;
@@ -102,11 +116,15 @@ class TerminalPage final : public Page {
   void wrap(const Line& line, size_t column, size_t indent) {
     bool first = true;
     for (const Word& word : words_of(line)) {
-      if (!std::exchange(first, false)) {
+      bool leads = std::exchange(first, false);
+      if (!leads) {
         const bool fits = column + 1 + word.columns <= style_.width;
         out_ << (fits ? ' ' : '\n') << std::string(fits ? 0 : indent, ' ');
         column = fits ? column + 1 : indent;
+        leads = !fits;
       }
+      // GitHub Actions takes a line that starts with two colons for a command.
+      if (leads && word.painted.starts_with("::")) out_ << '\\';
       out_ << word.painted;
       column += word.columns;
     }

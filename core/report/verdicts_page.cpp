@@ -10,39 +10,13 @@
 namespace flakecast {
 namespace {
 
-Line attempt_title(const History& history, const Record& first_red) {
-  std::vector<std::string> facts;
-  for (const Name name : {first_red.repo, first_red.workflow, first_red.branch}) {
-    if (name) facts.emplace_back(history.text(name));
-  }
-  if (time_of(first_red)) facts.push_back(format_minute(time_of(first_red)));
-  Line line{{run_phrase(history, first_red), Tone::strong}};
-  if (!facts.empty()) line.push_back({fmt::format(" ({})", fmt::join(facts, ", ")), Tone::faint});
-  return line;
-}
-
-void write_test_verdicts(Page& page, const History& history, Array<TestVerdict> tests) {
-  constexpr uint32_t kShown = 5;
-  for (const TestVerdict& test : tests.slice({0, std::min(tests.size(), kShown)})) {
-    page.row({}, {{history.test_title(test.test) + ": "},
-                  {std::string(to_string(test.cause)), tone_of(test.cause)},
-                  {fmt::format(", {} sure", chance(test.confidence)), Tone::faint}});
-  }
-  if (tests.size() > kShown) page.row({}, {{"and " + counted(tests.size() - kShown, "more test"), Tone::faint}});
-}
-
 void write_verdict(Page& page, const History& history, const VerdictLine& line) {
   const Verdict& verdict = *line.verdict;
   const Record& red = history.record(verdict.record);
-  page.row({std::string(to_string(verdict.cause)), tone_of(verdict.cause)},
-           {{history.job_title(red), Tone::strong, std::string(history.text(red.url))}});
+  page.row(verdict_label(verdict.cause), {{history.job_title(red), Tone::strong, std::string(history.text(red.url))}});
   if (verdict.reason.size) page.row({}, {{std::string(from_abi(verdict.reason))}});
-  std::vector<std::string> facts;
-  if (verdict.cause != cause::unknown) facts.push_back(chance(verdict.confidence) + " sure");
-  facts.push_back(chance(verdict.p_retry_pass) + " that a re-run passes");
-  if (line.finding) facts.push_back("finding " + line.finding->id);
-  page.row({}, {{fmt::to_string(fmt::join(facts, "; ")), Tone::faint}});
-  write_test_verdicts(page, history, history.tests_of(verdict));
+  page.row({}, {{odds_of(verdict) + (line.finding ? "; finding " + line.finding->id : ""), Tone::faint}});
+  write_test_verdicts(page, history, verdict, "");
 }
 
 }  // namespace

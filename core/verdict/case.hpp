@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "model/clues.hpp"
+#include "model/rulings.hpp"
+#include "verdict/grounds.hpp"
 
 namespace flakecast {
 
@@ -14,27 +16,8 @@ namespace flakecast {
 enum Origin : uint8_t { kCode, kChance, kMachine, kOrigins };
 using ByOrigin = std::array<double, kOrigins>;
 
-/// What may be at fault when the machine is.
-enum Scope : uint8_t { kPool, kRunner, kRunnerAtJob, kScopes };
-
 /// How far a failed job got, against the time that it usually takes.
 enum Ending : uint8_t { kUntimed, kAtOnce, kEarly, kOnTime, kLate, kInTests, kEndings };
-
-/// The counts behind a reason.
-struct Facts {
-  uint32_t runs = 0;            ///< of this test or job, around this one
-  double flakes = 0;            ///< how many of them failed by chance, on other changes
-  bool on_and_off = false;      ///< it keeps failing and passing on the trunk
-  bool new_signature = false;   ///< its flakes have a known text, and this is not it
-  uint32_t retries_passed = 0;  ///< on the same revision and platform
-  uint32_t retries_failed = 0;
-  uint32_t platforms_passed = 0;  ///< on the same revision
-  uint32_t platforms_failed = 0;
-  uint32_t other_jobs_failed = 0;   ///< on the same revision, and for the same fault by the look of it
-  uint32_t own_commits_failed = 0;  ///< next to this one in the same change
-  uint32_t others_failed = 0;       ///< unrelated revisions of about the same time
-  uint32_t trunk_failed = 0;        ///< those of them that are on the trunk
-};
 
 /// One failing test of a red, or the job itself if it names none.
 struct Symptom {
@@ -46,6 +29,7 @@ struct Symptom {
   Weights weights{};
   Facts facts{};
   double flake_rate = 0;
+  const Ruling* ruling = nullptr;  ///< among those of its case
 
   // What a neighbour needs to know, each as the probability of this failure by that story, leaving out its look.
   double alibi = 1;         ///< by chance or by the machine
@@ -61,14 +45,10 @@ struct Lesson {
   ByOrigin weights;
 };
 
-struct MachineFacts {
-  uint32_t failed = 0;  ///< other jobs in the scope, around this one
-  uint32_t ran = 0;
-};
-
 struct Case {
   RecordId record = 0;
   std::vector<GivenClue> clues;
+  std::vector<Ruling> rulings;
   std::vector<Symptom> symptoms;  ///< ascending by test
   uint32_t signature = 0;         ///< the job's own, or else the one that most of its tests have
   Ending ending = kUntimed;
@@ -84,6 +64,7 @@ struct Case {
     Cause cause = cause::unknown;
     double confidence = 0;
     std::string reason{};
+    bool ruled = false;
   };
   std::optional<Settlement> settlement;
 
@@ -101,10 +82,7 @@ struct Case {
 inline double machine_weight(const Weights& weights) { return weights.blip + weights.runner + weights.pool; }
 inline double code_weight(const Weights& weights) { return weights.change + weights.trunk; }
 
-inline bool is_about_a_failure(const Clue& clue) {
-  return clue.cause == cause::broken || clue.cause == cause::inherited || clue.cause == cause::flaky ||
-         clue.cause == cause::infra;
-}
+inline bool is_about_a_failure(const Clue& clue) { return is_cause_of_failure(clue.cause); }
 
 /// The heaviest clue for a cause, among those about the whole job or about `test`; null if there is none.
 const GivenClue* heaviest_clue(const Case& red, Cause cause, TestId test = kNone);

@@ -27,6 +27,7 @@ uint32_t count_between(std::span<const RecordId> records, RecordId first, Record
 double flake_weight(const Inquiry& inquiry, const Subject::Failure& failure) {
   if (!failure.symptom) return failure.share;
   if (failure.symptom->weights.chance < 1e-3) return 0;
+  if (failure.symptom->ruling) return failure.record != inquiry.red.record;
   const History& history = inquiry.history();
   const Revision& revision = history.revision_of(failure.record);
   if (revision.change == inquiry.revision().change && failure.symptom->facts.retries_passed == 0) return 0;
@@ -93,7 +94,8 @@ class FlakeCounts {
     if (weight == 0) return;
     const Links& links = inquiry_.history().links(failure.record);
     // The failures of one unbroken streak must not vouch for each other.
-    if (failure.symptom && streaks.holds(links.revision) && !failure.symptom->facts.retries_passed) return;
+    const bool unproven = failure.symptom && !failure.symptom->facts.retries_passed && !failure.symptom->ruling;
+    if (unproven && streaks.holds(links.revision)) return;
     all.flakes += weight;
     if (links.series == inquiry_.links().series) here.flakes += weight;
     if (failure.record >= near_first_ && failure.record < near_end_) lately.flakes += weight;
@@ -134,7 +136,8 @@ ChanceStory weigh_chance(const Inquiry& inquiry, const Symptom& symptom, double 
   facts.runs = flipping > learnt ? counts.streaks.runs : counts.all.runs;
   facts.flakes = flipping > learnt ? counts.streaks.failures : counts.all.flakes;
   facts.on_and_off = counts.streaks.on_and_off;
-  facts.new_signature = symptom.signature && counts.texts.runs >= 2.5 * ways && counts.texts.flakes < 0.3;
+  facts.flaked_so = counts.texts.flakes >= 0.3;
+  facts.new_signature = symptom.signature && counts.texts.runs >= 2.5 * ways && !facts.flaked_so;
   return {std::min(0.9, std::max(learnt, flipping)), unproven, fit};
 }
 

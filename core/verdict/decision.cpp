@@ -23,6 +23,7 @@ double probability_of(Cause cause, const Weights& weights, Place place) {
 /// True if something besides the priors speaks for the cause.
 bool has_evidence(const Case& red, const Symptom& symptom, Cause cause) {
   const Facts& facts = symptom.facts;
+  if (symptom.ruling) return symptom.ruling->cause == cause;
   if (clue_factor(red, cause, symptom.test) >= 10) return true;
   if (cause == cause::flaky && facts.new_signature) return facts.retries_passed > 0;
   if (cause == cause::flaky)
@@ -66,14 +67,26 @@ const Symptom& telling_symptom(const Case& red, Cause cause, Place place) {
                                    [&](const Symptom& s) { return probability_of(cause, s.weights, place); });
 }
 
+const Ruling* decisive_ruling(const Case& red) {
+  for (const Cause cause : {cause::broken, cause::inherited, cause::infra, cause::flaky}) {
+    for (const Symptom& symptom : red.symptoms) {
+      if (symptom.ruling && symptom.ruling->cause == cause) return symptom.ruling;
+    }
+    if (!std::ranges::all_of(red.symptoms, &Symptom::ruling)) break;
+  }
+  return nullptr;
+}
+
 Decision decide_symptom(const Case& red, const Symptom& symptom, Place place) {
   if (red.settlement) return {cause::unknown, 0};
+  if (symptom.ruling) return {symptom.ruling->cause, 1};
   return decide(red, symptom.weights, place, symptom.facts.runs,
                 [&](Cause cause) { return has_evidence(red, symptom, cause); });
 }
 
 Decision decide_job(const Case& red, Place place) {
   if (red.settlement) return {red.settlement->cause, red.settlement->confidence};
+  if (const Ruling* ruling = decisive_ruling(red)) return {ruling->cause, 1};
   const uint32_t runs = telling_symptom(red, likeliest(red.weights, place), place).facts.runs;
   return decide(red, red.weights, place, runs, [&](Cause cause) {
     if (cause != cause::flaky) return has_evidence(red, telling_symptom(red, cause, place), cause);

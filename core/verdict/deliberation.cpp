@@ -4,6 +4,7 @@
 #include <flakecast/time.hpp>
 #include <utility>
 
+#include "verdict/overruling.hpp"
 #include "verdict/weighing.hpp"
 
 namespace flakecast {
@@ -35,6 +36,11 @@ Deliberation::Deliberation(Casebook& casebook)
       experience_(history_),
       reds_of_revision_(history_.revisions().size()) {}
 
+void Deliberation::settle(Case& red, Horizon horizon) const {
+  structure_.settle(red, horizon);
+  overrule_settlement(red);
+}
+
 double Deliberation::review(Case& red, Horizon horizon) {
   const Weights before = red.weights;
   experience_.forget(red);
@@ -44,6 +50,7 @@ double Deliberation::review(Case& red, Horizon horizon) {
     for (Symptom& symptom : red.symptoms) symptom.weights = {};
   } else {
     weigh(red, casebook_, experience_, horizon);
+    overrule_weights(red, history_.revision_of(red.record).place);
   }
   experience_.learn(red);
   return distance(before, red.weights);
@@ -77,7 +84,7 @@ void Deliberation::replay(const std::function<void(RecordId, Horizon)>& arrived)
       note_news(horizon.end);
       if (is_red(records[horizon.end])) reds.push_back(&casebook_.cases()[history_.links(horizon.end).verdict]);
     }
-    for (Case* red : reds) structure_.settle(*red, horizon);
+    for (Case* red : reds) settle(*red, horizon);
     const bool any_red = !reds.empty();
     std::erase_if(reds, [](const Case* red) { return red->settlement.has_value(); });
     // The new reds are weighed, then those they bear on, then they themselves again.
@@ -96,7 +103,7 @@ Horizon Deliberation::reconsider() {
   const Array<Record> records = history_.records();
   const Horizon all{records.size(), records.empty() ? 0 : time_of(records.back())};
   std::vector<Case>& cases = casebook_.cases();
-  for (Case& red : cases) structure_.settle(red, all);
+  for (Case& red : cases) settle(red, all);
   for (int round = 0; round < kMostRounds; ++round) {
     size_t moved = 0;
     // Every other round runs backwards, so that evidence travels both ways as fast.

@@ -22,6 +22,7 @@ class Deliberation {
   Horizon reconsider();
 
  private:
+  void settle(Case& red, Horizon horizon) const;
   /// Returns how far the weights moved.
   double review(Case& red, Horizon horizon);
   void note_news(RecordId id);

@@ -109,6 +109,8 @@ Phrases for_infra(const History& history, const Case& red, const Facts& facts, b
 std::string reason_for(const History& history, const Case& red, Cause cause) {
   if (red.settlement) return red.settlement->reason;
   const Symptom& symptom = telling_symptom(red, cause, history.revision_of(red.record).place);
+  if (const Ruling* ruling = decisive_ruling(red)) return ruling->reason;
+  if (symptom.ruling && symptom.ruling->cause == cause) return symptom.ruling->reason;
   const GivenClue* clue = heaviest_clue(red, cause, symptom.test);
   Phrases sentences;
   if (clue && !clue->reason.empty()) sentences.push_back(clue->reason);

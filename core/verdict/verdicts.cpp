@@ -20,12 +20,16 @@ class Clerk {
   void write(const Case& red, double p_retry_pass) {
     const Place place = history_.revision_of(red.record).place;
     const Decision decision = decide_job(red, place);
-    const GivenClue* clue = heaviest_clue(red, decision.cause, telling_symptom(red, decision.cause, place).test);
+    const Symptom& telling = telling_symptom(red, decision.cause, place);
+    const GivenClue* clue = heaviest_clue(red, decision.cause, telling.test);
+    const bool marked = red.settlement ? red.settlement->ruled : decisive_ruling(red) != nullptr;
+    verdicts_.job_grounds.push_back({{telling.facts, marked}, telling.test, red.weighed, red.machine_facts});
     fc_range tests{static_cast<uint32_t>(verdicts_.tests.size()), 0};
     for (const Symptom& symptom : red.symptoms) {
       if (symptom.test == kNone) continue;
       const Decision own = decide_symptom(red, symptom, place);
       verdicts_.tests.push_back({symptom.test, own.cause, own.confidence, symptom.weights, text_of(red, symptom)});
+      verdicts_.test_grounds.push_back({symptom.facts, red.weighed && symptom.ruling});
       ++tests.count;
     }
     verdicts_.jobs.push_back(
@@ -58,9 +62,11 @@ class Clerk {
 
 }  // namespace
 
-Verdicts reach_verdicts(const History& history, const Clues& clues, const IsGeneric& is_generic, Vantage vantage) {
+Verdicts reach_verdicts(const History& history, const Clues& clues, const Rulings& rulings, const IsGeneric& is_generic,
+                        Vantage vantage) {
   Signatures signatures(history, is_generic);
   Casebook casebook(history, clues, signatures);
+  for (const auto& [id, given] : rulings) casebook.cases()[history.links(id).verdict].rulings = given;
   Deliberation deliberation(casebook);
   Forecaster forecaster(casebook);
   Clerk clerk(history, signatures);

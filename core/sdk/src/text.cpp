@@ -68,7 +68,8 @@ std::string printable(std::string_view text) {
       next = first + 1;
     } else if (c == '\n' || c == '\t' || c == '\r') {
       safe += c == '\n' ? "\\n" : c == '\t' ? "\\t" : "\\r";
-    } else if (c < 0x20 || (c >= 0x7f && c < 0xa0)) {
+    } else if (c < 0x20 || (c >= 0x7f && c < 0xa0) || (c == '[' && safe.ends_with("##"))) {
+      // GitHub Actions takes ##[ for the start of a command, anywhere in a line.
       safe += fmt::format("\\x{:02x}", c);
     } else if (disturbs_layout(c)) {
       safe += fmt::format("\\u{:04x}", c);

@@ -2,7 +2,7 @@
 
 #include <formats/report.hpp>
 
-#include "json_fields.hpp"
+#include "client/json_fields.hpp"
 
 namespace flakecast::github {
 

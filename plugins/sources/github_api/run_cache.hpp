@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "json_fields.hpp"
+#include "client/json_fields.hpp"
 
 namespace flakecast::github {
 

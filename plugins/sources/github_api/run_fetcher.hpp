@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "api.hpp"
+#include "client/api.hpp"
 #include "log_reader.hpp"
 
 namespace flakecast::github {

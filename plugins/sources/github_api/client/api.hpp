@@ -40,6 +40,9 @@ struct Page {
 /// nowhere else. Safe to use from any thread. Every request may throw Halt or Refusal.
 class Api {
  public:
+  /// Those that say where the API is, and how to get a token.
+  static std::vector<Option> access_options();
+
   Api(const Options& options, const Host& host);
 
   const std::string& address() const { return address_; }
@@ -47,6 +50,9 @@ class Api {
   /// The items of every page: those under `key`, or the pages themselves if that is empty.
   Json list(std::string path, const std::string& key);
   std::string download(const std::string& path, size_t limit);
+
+  /// Tried again only where GitHub surely did not act on it. Returns the answer, which may be empty.
+  Json write(const std::string& method, const std::string& path, const Json& body);
 
   /// Calls `work` with 0 to `count` on a few threads. After an exception none is begun, and it is thrown here.
   void in_parallel(size_t count, const std::function<void(size_t)>& work) const;
@@ -58,7 +64,8 @@ class Api {
   std::string quota() const;
 
  private:
-  HttpResponse send(const std::string& path, const std::string& etag, size_t limit);
+  HttpRequest request_for(const std::string& path, size_t limit) const;
+  HttpResponse send(HttpRequest request);
   HttpResponse send_once(const HttpRequest& request);
   /// How long a rate limit asks to wait; nothing if the response is no such refusal.
   static std::optional<Time> limit_wait(const HttpResponse& response, int times_limited);

@@ -28,6 +28,13 @@ std::string describe_refusal(const HttpResponse& response) {
 
 }  // namespace
 
+std::vector<Option> Api::access_options() {
+  return {{.name = "token", .help = "By default GITHUB_TOKEN or GH_TOKEN", .secret = true},
+          {"token_command", OptionType::list, "",
+           "A program and its arguments that print a token; run again when that expires"},
+          {"api_url", OptionType::text, "", "For GitHub Enterprise; by default GITHUB_API_URL, or github.com's"}};
+}
+
 Api::Api(const Options& options, const Host& host)
     : host_(host),
       address_(options.text("api_url")),
@@ -78,15 +85,18 @@ HttpResponse Api::send_once(const HttpRequest& request) {
   return response;
 }
 
-HttpResponse Api::send(const std::string& path, const std::string& etag, size_t limit) {
-  HttpRequest request{.url = address_ + path,
-                      .headers = {{"Accept", "application/vnd.github+json"},
-                                  {"User-Agent", "flakecast"},
-                                  {"X-GitHub-Api-Version", "2022-11-28"}},
-                      .timeout_s = 2 * kMinute,
-                      .max_response_bytes = limit,
-                      .follow_redirects = true};
-  if (!etag.empty()) request.headers["If-None-Match"] = etag;
+HttpRequest Api::request_for(const std::string& path, size_t limit) const {
+  return {.url = address_ + path,
+          .headers = {{"Accept", "application/vnd.github+json"},
+                      {"User-Agent", "flakecast"},
+                      {"X-GitHub-Api-Version", "2022-11-28"}},
+          .timeout_s = 2 * kMinute,
+          .max_response_bytes = limit,
+          .follow_redirects = true};
+}
+
+HttpResponse Api::send(HttpRequest request) {
+  const int most_tries = request.method == "GET" ? kMostTries : 1;
   for (int tries = 1, times_limited = 0;; ++tries) {
     wait_for_turn();
     const std::string token = token_.get();
@@ -101,11 +111,11 @@ HttpResponse Api::send(const std::string& path, const std::string& etag, size_t 
       }
       if (response.status == 401 && (tries >= kMostTries || !token_.renew(token)))
         throw Halt("{}{}", describe_refusal(response), token_advice(response.status));
-      if (response.status != 401 && (!response.transient() || tries >= kMostTries))
+      if (response.status != 401 && (!response.transient() || tries >= most_tries))
         throw Refusal(response.status, describe_refusal(response));
     } catch (const HttpError& error) {
       if (!error.transient() && !host_.cancelled()) throw Refusal(0, error.what());
-      if (tries >= kMostTries) throw Halt("GitHub cannot be reached: {}", error.what());
+      if (tries >= most_tries) throw Halt("GitHub cannot be reached: {}", error.what());
     }
     std::this_thread::sleep_for(std::chrono::milliseconds(25 << (2 * std::min(tries - 1, 3))));
   }
@@ -120,7 +130,9 @@ std::string Api::path_of_next(const HttpResponse& response) const {
 }
 
 Page Api::page(const std::string& path, const std::string& etag) {
-  const HttpResponse response = send(path, etag, kLargestPage);
+  HttpRequest request = request_for(path, kLargestPage);
+  if (!etag.empty()) request.headers["If-None-Match"] = etag;
+  const HttpResponse response = send(std::move(request));
   if (response.status == 304) return {.unchanged = true};
   Page page{false, Json::parse(response.body, nullptr, false), response.header("etag"), path_of_next(response)};
   if (!page.body.is_structured()) throw Refusal(0, "the answer is no JSON: is api_url the address of GitHub's API?");
@@ -138,7 +150,16 @@ Json Api::list(std::string path, const std::string& key) {
   return items;
 }
 
-std::string Api::download(const std::string& path, size_t limit) { return send(path, {}, limit).body; }
+std::string Api::download(const std::string& path, size_t limit) { return send(request_for(path, limit)).body; }
+
+Json Api::write(const std::string& method, const std::string& path, const Json& body) {
+  HttpRequest request = request_for(path, kLargestPage);
+  request.method = method;
+  request.body = dumped(body);
+  request.headers["Content-Type"] = "application/json";
+  request.follow_redirects = false;  // which would turn it into a GET
+  return Json::parse(send(std::move(request)).body, nullptr, false);
+}
 
 void Api::in_parallel(size_t count, const std::function<void(size_t)>& work) const {
   std::atomic<size_t> next = 0;

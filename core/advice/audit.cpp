@@ -1,0 +1,84 @@
+#include "advice/audit.hpp"
+
+#include <algorithm>
+
+namespace flakecast {
+namespace {
+
+constexpr size_t kBands = 10;
+
+/// The share of pairs of a pass and a failure in which the pass had the higher forecast. `outcomes` ascend.
+double area_under_curve(std::span<const std::pair<double, bool>> outcomes, double passed) {
+  double failures_below = 0;
+  double wins = 0;
+  for (auto first = outcomes.begin(); first != outcomes.end();) {
+    const auto end = std::ranges::upper_bound(outcomes, std::pair(first->first, true));
+    const double passes = std::count_if(first, end, [](const auto& outcome) { return outcome.second; });
+    const double failures = (end - first) - passes;
+    wins += passes * (failures_below + failures / 2);
+    failures_below += failures;
+    first = end;
+  }
+  return wins / (passed * failures_below);
+}
+
+/// Nothing if the job's next attempt has no result.
+std::optional<bool> rerun_passed(const History& history, RecordId id) {
+  for (const RecordId other : history.records_of(history.sequence_of(id))) {
+    const Record& next = history.record(other);
+    if (history.links(other).run == history.links(id).run && next.attempt == history.record(id).attempt + 1 &&
+        is_decided(next))
+      return next.outcome == outcome::pass;
+  }
+  return std::nullopt;
+}
+
+void follow_up(const Verdict& said, const Judged& hindsight, ExcuseScore& score) {
+  const Verdict& later = *hindsight.history.verdict_of(said.record);
+  const bool marked = hindsight.grounds_of(later).marked;
+  ++score.excused;
+  if (later.cause == cause::broken && (marked || !hindsight.passed_on_same_code(said.record))) {
+    score.real.push_back({said.record, said.cause});
+  } else {
+    ++(marked || hindsight.passed_on_same_code(said.record) ? score.borne_out : score.untested);
+  }
+}
+
+}  // namespace
+
+ForecastScore score_forecasts(std::vector<std::pair<double, bool>> outcomes) {
+  ForecastScore score{static_cast<uint32_t>(outcomes.size())};
+  for (const auto& outcome : outcomes) score.passed += outcome.second;
+  if (!score.is_enough()) return score;
+  std::ranges::sort(outcomes);
+  score.auc = area_under_curve(outcomes, score.passed);
+  for (const auto& [forecast, passed] : outcomes) {
+    score.brier += (forecast - passed) * (forecast - passed) / score.reruns;
+    const double index = std::min<size_t>(forecast * kBands, kBands - 1);
+    if (score.bands.empty() || score.bands.back().low < index / kBands)
+      score.bands.push_back({index / kBands, (index + 1) / kBands});
+    ForecastScore::Band& band = score.bands.back();
+    ++band.reruns;
+    band.forecast += (forecast - band.forecast) / band.reruns;
+    band.passed += (passed - band.passed) / band.reruns;
+  }
+  return score;
+}
+
+Audit audit(const Judged& blind, const Judged& hindsight, const GatePolicy& policy) {
+  const Excuses gate(blind, policy);
+  Audit result;
+  std::vector<std::pair<double, bool>> outcomes;
+  for (const Verdict& said : blind.history.verdicts()) {
+    if (blind.history.record(said.record).outcome != outcome::fail) continue;
+    ++result.failed_jobs;
+    if (const auto passed = rerun_passed(hindsight.history, said.record))
+      outcomes.emplace_back(said.p_retry_pass, *passed);
+    if (is_cause_of_failure(said.cause) && said.cause != cause::broken) follow_up(said, hindsight, result.by_verdict);
+    if (gate.excuses(said)) follow_up(said, hindsight, result.by_gate);
+  }
+  result.forecasts = score_forecasts(std::move(outcomes));
+  return result;
+}
+
+}  // namespace flakecast

@@ -1,0 +1,58 @@
+// Scores what flakecast would have said at the time against what came after.
+#pragma once
+
+#include "advice/excuses.hpp"
+
+namespace flakecast {
+
+struct ForecastScore {
+  struct Band {
+    double low, high;
+    uint32_t reruns = 0;
+    double forecast = 0;  ///< the mean
+    double passed = 0;    ///< the share
+  };
+
+  /// With fewer re-runs, or fewer of either outcome, the scores would be noise.
+  static constexpr uint32_t kLeastReruns = 30;
+  static constexpr uint32_t kLeastOfEach = 5;
+
+  uint32_t reruns = 0;
+  uint32_t passed = 0;
+  // The rest is set only if there are enough.
+  double auc = 0;
+  double brier = 0;
+  std::vector<Band> bands{};  ///< those that are not empty
+
+  bool is_enough() const { return reruns >= kLeastReruns && std::min(passed, reruns - passed) >= kLeastOfEach; }
+  double base_rate() const { return static_cast<double>(passed) / reruns; }
+  double base_brier() const { return base_rate() * (1 - base_rate()); }
+};
+
+/// What became of some failed jobs that were excused. Each counts in one of the three.
+struct ExcuseScore {
+  struct Mistake {
+    RecordId record;
+    Cause said;
+  };
+
+  uint32_t excused = 0;
+  uint32_t borne_out = 0;  ///< the same code passed, or a person agreed
+  uint32_t untested = 0;
+  std::vector<Mistake> real{};
+};
+
+struct Audit {
+  uint32_t failed_jobs = 0;
+  ForecastScore forecasts{};
+  ExcuseScore by_verdict{};  ///< called flaky, inherited or infra
+  ExcuseScore by_gate{};
+};
+
+/// Each forecast with whether the re-run passed.
+ForecastScore score_forecasts(std::vector<std::pair<double, bool>> outcomes);
+
+/// Both are of the same records. `blind` must not know the marks, which are part of what came after.
+Audit audit(const Judged& blind, const Judged& hindsight, const GatePolicy& policy);
+
+}  // namespace flakecast

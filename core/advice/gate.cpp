@@ -1,0 +1,159 @@
+#include "advice/gate.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <flakecast/text.hpp>
+#include <ranges>
+#include <unordered_set>
+
+#include "advice/evidence.hpp"
+#include "model/translator.hpp"
+
+namespace flakecast {
+namespace {
+
+/// With nothing to excuse, only a loss that a change would hardly make on purpose refuses a job.
+constexpr double kLeastTestsWhenGreen = 0.5;
+
+bool is_refused(const GateResult::Failure& failure) { return !failure.objection.empty(); }
+
+/// Where a record of another table is in this one; kNone if it is not there.
+RecordId find_copy(const Table& table, const Table& from, const Record& record) {
+  const auto same = [&](const Record& other, Name Record::* field) {
+    return table.text(other.*field) == from.text(record.*field);
+  };
+  for (RecordId id = table.records().size(); id-- > 0;) {
+    const Record& other = table.record(id);
+    if (same(other, &Record::run_id) && same(other, &Record::job) && same(other, &Record::repo) &&
+        other.attempt == record.attempt && (!record.job_id || same(other, &Record::job_id)))
+      return id;
+  }
+  return kNone;
+}
+
+std::vector<const Record*> candidates_for(const Table& job, const Table& past) {
+  const Record& own = job.record(0);
+  std::vector<const Record*> candidates;
+  for (const Record& record : std::views::reverse(past.records())) {
+    const bool is_itself = past.text(record.run_id) == job.text(own.run_id) && record.attempt == own.attempt;
+    if (!is_itself && (!own.repo || !record.repo || past.text(record.repo) == job.text(own.repo)))
+      candidates.push_back(&record);
+  }
+  return candidates;
+}
+
+const Record* with_most_tests_of(const Table& job, const Table& past, std::span<const Record* const> candidates) {
+  std::unordered_set<Name> names;
+  for (const Test& test : job.tests()) names.insert(past.find_name(job.text(test.name)));
+  std::unordered_set<uint32_t> rosters_seen;
+  const Record* best = nullptr;
+  ptrdiff_t most = 0;
+  for (const Record* record : candidates) {
+    if (!rosters_seen.insert(record->roster).second) continue;
+    const auto shared =
+        std::ranges::count_if(past.roster(*record), [&](TestId id) { return names.contains(past.tests()[id].name); });
+    if (shared > most) std::tie(best, most) = std::pair(record, shared);
+  }
+  return best;
+}
+
+std::vector<GateResult::Failure> failures_of(const Table& job, const Judged& judged, const Verdict* verdict,
+                                             const Excuses& excuses) {
+  const History& history = judged.history;
+  std::unordered_map<std::string, const TestVerdict*> verdicts;
+  for (const TestVerdict& test : verdict ? history.tests_of(*verdict) : Array<TestVerdict>())
+    verdicts[history.test_title(test.test)] = &test;
+  std::vector<GateResult::Failure> failures;
+  job.for_each_eventful_test(job.record(0), [&](Array<Result> tries) {
+    if (tries.back().outcome != outcome::fail) return;
+    GateResult::Failure& failure = failures.emplace_back();
+    failure.test = job.test_title(tries.back().test);
+    failure.file = job.text(job.tests()[tries.back().test].file);
+    const TestVerdict* test = verdicts[failure.test];
+    failure.verdict = to_string(test ? test->cause : cause::unknown);
+    failure.objection = test ? excuses.objection(*verdict, *test) : "the store has another result for this very job";
+    if (!test) return;
+    failure.confidence = test->confidence;
+    failure.line = from_abi(test->text.line);
+    failure.reason = reason_for_test(judged, *test);
+  });
+  std::ranges::stable_partition(failures, is_refused);
+  return failures;
+}
+
+}  // namespace
+
+bool GateResult::passes() const { return objections.empty() && std::ranges::none_of(failures, is_refused); }
+
+std::string GateResult::headline() const {
+  if (const auto refused = std::ranges::count_if(failures, is_refused)) {
+    return fmt::format(
+        "Refused: {}{} not excused.", counted(refused, "failure", "failures"),
+        fmt::format("{} {}", refused < std::ssize(failures) ? fmt::format(" of {}", failures.size()) : "",
+                    refused == 1 ? "is" : "are"));
+  }
+  if (!objections.empty()) return fmt::format("Refused: {}.", objections.front());
+  if (failures.empty()) return fmt::format("Passed: {} ran, and none failed.", counted(tests, "test"));
+  return fmt::format("Passed: {} of {} failed, and {} excused.", with_commas(failures.size()), counted(tests, "test"),
+                     failures.size() == 1 ? "it is" : "all are");
+}
+
+const Record* closest_relative(const Table& job, const Table& past) {
+  const Record& own = job.record(0);
+  const std::vector<const Record*> candidates = candidates_for(job, past);
+  const auto namesake = std::ranges::find_if(candidates, [&](const Record* record) {
+    return past.text(record->job) == job.text(own.job) &&
+           (!own.workflow || !record->workflow || past.text(record->workflow) == job.text(own.workflow));
+  });
+  return namesake != candidates.end() ? *namesake : with_most_tests_of(job, past, candidates);
+}
+
+TableBuilder with_traits_of(const Table& job, const Table& past, const Record* relative) {
+  TableBuilder placed;
+  Translator own(job, placed);
+  Record record = own.fields(job.record(0));
+  if (relative) {
+    const Record kin = Translator(past, placed).fields(*relative);
+    record.repo = kin.repo;
+    if (!record.component) record.component = kin.component;
+    if (record.job == kin.job) {
+      record.workflow = kin.workflow;
+      if (!record.labels) record.labels = kin.labels;
+      if (!record.pool) record.pool = kin.pool;
+    }
+  }
+  own.add(record, job.record(0));
+  return placed;
+}
+
+GateResult decide_gate(const Table& job, const Table& past, const Record* relative, const Judged& judged,
+                       const GatePolicy& policy) {
+  const History& history = judged.history;
+  const Excuses excuses(judged, policy);
+  const RecordId id = find_copy(history, job, job.record(0));
+  const Verdict* verdict = history.verdict_of(id);
+  GateResult result{count_tests_run(job, job.record(0)), failures_of(job, judged, verdict, excuses)};
+  const auto object = [&](std::string objection) {
+    if (!objection.empty()) result.objections.push_back(std::move(objection));
+  };
+
+  std::optional<size_t> usual;
+  if (relative) usual = excuses.usual_tests(history.links(find_copy(history, past, *relative)).series, id);
+  if (result.tests == 0) object("the reports list no test that ran");
+  object(objection_to_count(result.tests, usual,
+                            std::min(policy.least_tests, result.failures.empty() ? kLeastTestsWhenGreen : 1)));
+  if (result.failures.empty() && is_red(job.record(0))) object("the tests ended in failure, but no test failed");
+  if (!result.failures.empty() && result.passes()) object(excuses.objection_to_job(*verdict));
+
+  if (!relative) {
+    const std::string lack = "the store has no history of this job or its tests";
+    (result.passes() ? result.remarks : result.objections).push_back(lack);
+  } else if (past.text(relative->job) != job.text(job.record(0).job)) {
+    result.remarks.push_back(fmt::format(R"(the store has no job "{}", so it was compared with "{}"; --job names it)",
+                                         job.text(job.record(0).job), past.job_title(*relative)));
+  }
+  return result;
+}
+
+}  // namespace flakecast

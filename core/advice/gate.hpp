@@ -1,0 +1,42 @@
+// Decides, in a CI job, whether all of its failures are excusable.
+#pragma once
+
+#include <flakecast/table_builder.hpp>
+
+#include "advice/excuses.hpp"
+
+namespace flakecast {
+
+/// Plain values, so that it can come from a server as well.
+struct GateResult {
+  struct Failure {
+    std::string test{}, file{};
+    std::string verdict{};
+    double confidence = 0;
+    std::string line{};       ///< of its message
+    std::string reason{};     ///< for the verdict
+    std::string objection{};  ///< empty if it is excused
+  };
+
+  uint64_t tests = 0;                     ///< that ran
+  std::vector<Failure> failures{};        ///< those that are not excused first
+  std::vector<std::string> objections{};  ///< to the job as a whole
+  std::vector<std::string> remarks{};
+
+  bool passes() const;
+  /// One sentence.
+  std::string headline() const;
+};
+
+/// The record of `past` that the job is most like: the latest of its name, else the one that lists most of its tests.
+/// `job` has one record. Null if there is none.
+const Record* closest_relative(const Table& job, const Table& past);
+
+/// The job with what its reports cannot say, such as its labels, taken from the relative.
+TableBuilder with_traits_of(const Table& job, const Table& past, const Record* relative);
+
+/// `judged` is blind, and holds the job and its relative. `past` is the table that the relative is from.
+GateResult decide_gate(const Table& job, const Table& past, const Record* relative, const Judged& judged,
+                       const GatePolicy& policy);
+
+}  // namespace flakecast

@@ -1,0 +1,173 @@
+#include "advice/lookup.hpp"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <flakecast/error.hpp>
+#include <flakecast/text.hpp>
+#include <set>
+
+#include "advice/run_story.hpp"
+
+namespace flakecast {
+namespace {
+
+using Kind = Reference::Kind;
+
+constexpr size_t kShortestIdStart = 6;
+
+class Finder {
+ public:
+  Finder(const Judged& judged, const Reference& reference)
+      : judged_(judged), history_(judged.history), reference_(reference), name_(history_.find_name(reference.name)) {}
+
+  /// Exact fits come before partial ones.
+  std::optional<Referent> find() const {
+    using Search = std::optional<Referent> (Finder::*)() const;
+    static constexpr auto kSearches =
+        std::to_array<std::pair<Kind, Search>>({{Kind::run, &Finder::run},
+                                                {Kind::pull_request, &Finder::pull_request},
+                                                {Kind::test, &Finder::test},
+                                                {Kind::finding, &Finder::finding},
+                                                {Kind::job, &Finder::job},
+                                                {Kind::test, &Finder::tests_with_part}});
+    for (const auto& [kind, search] : kSearches) {
+      if (reference_.kind != Kind::any && reference_.kind != kind) continue;
+      if (std::optional<Referent> found = (this->*search)()) return found;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  bool is_in_repo(const Record& record) const {
+    return reference_.repo.empty() || !record.repo || to_lower(history_.text(record.repo)) == to_lower(reference_.repo);
+  }
+
+  std::optional<Referent> in_one_repo(Referent found) const {
+    std::erase_if(found.runs, [&](uint32_t run) { return !is_in_repo(last_record(history_, run)); });
+    std::set<std::string> repos;
+    for (const uint32_t run : found.runs) repos.emplace(history_.text(last_record(history_, run).repo));
+    if (repos.size() > 1) {
+      throw Error(R"("{}" is in {}: say which with --repo)", reference_.name,
+                  listed(std::vector(repos.begin(), repos.end())));
+    }
+    return found.runs.empty() ? std::nullopt : std::optional(std::move(found));
+  }
+
+  std::optional<Referent> run() const {
+    std::set<uint32_t> runs;
+    for (RecordId id = 0; name_ && id < history_.records().size(); ++id) {
+      if (history_.record(id).run_id == name_ || history_.record(id).url == name_) runs.insert(history_.links(id).run);
+    }
+    return in_one_repo({{runs.begin(), runs.end()}});
+  }
+
+  std::optional<Referent> pull_request() const {
+    Referent found;
+    for (const auto& [key, runs] : runs_by_pull_request(history_)) {
+      if (std::to_string(key.second) != reference_.name) continue;
+      found.runs.insert(found.runs.end(), runs.begin(), runs.end());
+      found.pull_request = key.second;
+    }
+    return in_one_repo(std::move(found));
+  }
+
+  std::optional<Referent> test() const {
+    if (!name_ || !std::ranges::binary_search(history_.tests(), name_, {}, &Test::name)) return std::nullopt;
+    return Referent{.tests = {name_}};
+  }
+
+  std::optional<Referent> finding() const {
+    const auto fits = [&](const ReportedFinding& finding) { return finding.id.starts_with(reference_.name); };
+    if (reference_.kind == Kind::any && reference_.name.size() < kShortestIdStart) return std::nullopt;
+    if (std::ranges::count_if(judged_.findings, fits) != 1) return std::nullopt;
+    return Referent{.finding = &*std::ranges::find_if(judged_.findings, fits)};
+  }
+
+  std::optional<Referent> job() const {
+    if (!name_ || std::ranges::count(history_.records(), name_, &Record::job) == 0) return std::nullopt;
+    return Referent{.job = name_};
+  }
+
+  /// A name that ends in the part is preferred, so that test_1 does not also mean test_10.
+  std::optional<Referent> tests_with_part() const {
+    const std::string part = to_lower(reference_.name);
+    std::map<Name, int64_t> holding;
+    for (const Test& test : history_.tests()) {
+      if (to_lower(history_.text(test.name)).find(part) != std::string::npos) holding.emplace(test.name, 0);
+    }
+    const auto goes_on = [&](const auto& entry) { return !to_lower(history_.text(entry.first)).ends_with(part); };
+    if (!std::ranges::all_of(holding, goes_on)) std::erase_if(holding, goes_on);
+    for (const TestVerdict& failure : judged_.verdicts.tests) {
+      if (const auto found = holding.find(history_.tests()[failure.test].name); found != holding.end()) ++found->second;
+    }
+    Referent found;
+    for (const auto& entry : holding) found.tests.push_back(entry.first);
+    std::ranges::stable_sort(found.tests, std::greater(), [&](Name name) { return holding.at(name); });
+    return found.tests.empty() ? std::nullopt : std::optional(std::move(found));
+  }
+
+  const Judged& judged_;
+  const History& history_;
+  const Reference& reference_;
+  Name name_;
+};
+
+}  // namespace
+
+Reference read_reference(std::string_view what) {
+  static const RE2 run_address(R"(https?://[^/]+/(?:.*/)?([^/]+/[^/]+)/actions/runs/(\d+)(?:[/?#].*)?)");
+  static const RE2 pipeline_address(R"(https?://[^/]+/(.+)/-/pipelines/(\d+)(?:[/?#].*)?)");
+  static const RE2 pull_address(R"(https?://[^/]+/(.+?)/(?:pull|-/merge_requests)/(\d+)(?:[/?#].*)?)");
+  static const RE2 pull_number(R"((?i)([^\s#]+/[^\s#]+)?(?:#|pr ?#?)(\d+))");
+  const std::string text(trim(what));
+  if (text.empty()) throw Error("name a run, a pull request, a test or a finding");
+  Reference found;
+  for (const auto& [pattern, kind] :
+       {std::pair(&run_address, Kind::run), std::pair(&pipeline_address, Kind::run),
+        std::pair(&pull_address, Kind::pull_request), std::pair(&pull_number, Kind::pull_request)}) {
+    if (RE2::FullMatch(text, *pattern, &found.repo, &found.name)) return {kind, found.name, found.repo};
+  }
+  static constexpr auto kPrefixes = std::to_array<std::pair<std::string_view, Kind>>({{"run:", Kind::run},
+                                                                                      {"pr:", Kind::pull_request},
+                                                                                      {"test:", Kind::test},
+                                                                                      {"job:", Kind::job},
+                                                                                      {"finding:", Kind::finding}});
+  for (const auto& [prefix, kind] : kPrefixes) {
+    // test::name is a name in Rust.
+    if (text.starts_with(prefix) && text.size() > prefix.size() && text[prefix.size()] != ':')
+      return {kind, text.substr(prefix.size())};
+  }
+  return {Kind::any, text};
+}
+
+Referent look_up(const Judged& judged, const Reference& reference) {
+  if (std::optional<Referent> found = Finder(judged, reference).find()) return std::move(*found);
+  static constexpr auto kNouns = std::to_array<std::string_view>(
+      {"run, pull request, test or finding", "run", "pull request", "test", "job", "finding"});
+  throw Error(R"(the history has no {} "{}"{})", kNouns[static_cast<size_t>(reference.kind)], reference.name,
+              reference.repo.empty() ? "" : " in " + reference.repo);
+}
+
+std::map<std::pair<Name, int64_t>, std::vector<uint32_t>> runs_by_pull_request(const History& history) {
+  std::map<std::pair<Name, int64_t>, std::vector<uint32_t>> runs;
+  for (uint32_t run = 0; run < history.runs().size(); ++run) {
+    for (const RecordId id : history.records_of(history.runs()[run])) {
+      const Record& record = history.record(id);
+      if (!record.pr || history.revision_of(id).place == place::trunk) continue;
+      runs[{record.repo, record.pr}].push_back(run);
+      break;
+    }
+  }
+  return runs;
+}
+
+std::vector<RecordId> reds_of_job(const History& history, Name job) {
+  std::vector<RecordId> reds;
+  for (const Verdict& verdict : history.verdicts()) {
+    if (history.record(verdict.record).job == job) reds.push_back(verdict.record);
+  }
+  return reds;
+}
+
+}  // namespace flakecast

@@ -1,0 +1,87 @@
+#include "advice/test_story.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <flakecast/describe.hpp>
+#include <flakecast/text.hpp>
+
+namespace flakecast {
+namespace {
+
+void note_result(const History& history, RecordId id, TestId test, TestStory& story) {
+  const Record& record = history.record(id);
+  const Outcome last = history.outcome_of(record, test);
+  if (last != outcome::pass && last != outcome::fail) return;
+  const bool failed = std::ranges::count(history.tries(record, test), outcome::fail, &Result::outcome) > 0;
+  ++story.runs;
+  story.strip += failed ? 'F' : 'P';
+  if (failed && last == outcome::pass) story.failures.push_back({id, nullptr});
+  const Verdict* job = history.verdict_of(id);
+  if (last == outcome::pass || !job) return;
+  const Array<TestVerdict> verdicts = history.tests_of(*job);
+  story.failures.push_back({id, &*std::ranges::lower_bound(verdicts, test, {}, &TestVerdict::test)});
+}
+
+std::vector<TestStory::Message> messages_of(std::span<const TestStory::Failure> failures) {
+  std::map<std::string_view, TestStory::Message> by_signature;
+  for (const TestStory::Failure& failure : failures) {
+    if (!failure.verdict || !failure.verdict->text.line.size) continue;
+    TestStory::Message& message = by_signature[from_abi(failure.verdict->text.signature)];
+    message = {from_abi(failure.verdict->text.line), message.count + 1};
+  }
+  std::vector<TestStory::Message> messages;
+  messages.reserve(by_signature.size());
+  for (const auto& entry : by_signature) messages.push_back(entry.second);
+  std::ranges::stable_sort(messages, std::greater(), &TestStory::Message::count);
+  return messages;
+}
+
+std::string_view standing_of(const TestStory& story) {
+  const auto has = [&](std::string_view kind, bool resolved) {
+    return std::ranges::any_of(story.findings,
+                               [&](const auto* f) { return f->kind == kind && f->resolved == resolved; });
+  };
+  if (has("breakage", false)) return "Broken on the trunk";
+  if (has("flaky_test", false)) return "Flaky";
+  return has("flaky_test", true) ? "No longer flaky" : "Not known to be flaky";
+}
+
+std::string headline_of(const TestStory& story) {
+  if (story.failures.empty()) return fmt::format("Steady: it failed none of {}.", counted(story.runs, "run"));
+  std::map<std::string_view, size_t> counts;
+  for (const TestStory::Failure& failure : story.failures)
+    ++counts[failure.verdict ? to_string(failure.verdict->cause) : "passed on a retry in the job"];
+  std::vector<std::pair<std::string_view, size_t>> ranked(counts.begin(), counts.end());
+  std::ranges::stable_sort(ranked, std::greater(), [](const auto& entry) { return entry.second; });
+  std::vector<std::string> parts;
+  parts.reserve(ranked.size());
+  for (const auto& [word, count] : ranked) parts.push_back(fmt::format("{} {}", with_commas(count), word));
+  return fmt::format("{}: it failed {} of {} ({}).", standing_of(story), with_commas(story.failures.size()),
+                     counted(story.runs, "run"), listed(parts, parts.size()));
+}
+
+}  // namespace
+
+TestStory tell_test(const Judged& judged, Name name) {
+  const History& history = judged.history;
+  const Array<Test> tests = history.tests();
+  const auto variants = std::ranges::equal_range(tests, name, {}, &Test::name);
+  const TestId first = variants.begin() - tests.begin();
+  TestStory story{name};
+  for (RecordId id = 0; id < history.records().size(); ++id) {
+    for (TestId test = first; test < first + variants.size(); ++test) note_result(history, id, test, story);
+  }
+  story.strip.erase(0, story.strip.size() - std::min(story.strip.size(), kStripLength));
+  story.messages = messages_of(story.failures);
+  for (const ReportedFinding& finding : judged.findings) {
+    const auto names_it = [&](const std::string& key) {
+      return std::ranges::count(subject_texts(finding, key), history.text(name)) > 0;
+    };
+    if (names_it("test") || names_it("tests")) story.findings.push_back(&finding);
+  }
+  story.headline = headline_of(story);
+  return story;
+}
+
+}  // namespace flakecast

@@ -1,0 +1,48 @@
+#include <CLI/CLI.hpp>
+
+#include "cli/invocation.hpp"
+#include "engine/monitor.hpp"
+#include "report/advice_json.hpp"
+#include "report/advice_pages.hpp"
+
+namespace flakecast {
+namespace {
+
+struct ExplainArguments {
+  std::string what;
+  std::string repo;
+};
+
+ExitStatus run_explain(Invocation& call, const ExplainArguments& own) {
+  Reference reference = read_reference(own.what);
+  if (!own.repo.empty()) reference.repo = own.repo;
+  Engine& engine = call.engine();
+  Analysis analysis = engine.scan(engine.load());
+  if (engine.has_store()) Monitor(engine).name_findings(analysis);
+  const Judged judged = analysis.judged();
+  const Referent referent = look_up(judged, reference);
+  if (call.format() == Format::json) {
+    call.out() << explanation_json(judged, referent) << '\n';
+  } else {
+    write_explanation(*call.page(), judged, referent);
+  }
+  return ExitStatus::done;
+}
+
+}  // namespace
+
+void add_explain_command(CLI::App& program, CommandLine& line) {
+  const auto own = std::make_shared<ExplainArguments>();
+  CLI::App& command =
+      line.add(program, "explain", "Say of a run, a pull request, a test or a finding what is behind it",
+               [own](Invocation& call) { return run_explain(call, *own); });
+  command
+      .add_option("WHAT", own->what,
+                  "A run's id or URL, a pull request as pr:7, part of a test's name, or a finding's id")
+      ->type_name("")
+      ->required();
+  line.add_history_options(command);
+  command.add_option("--repo", own->repo, "The repository, if several have such a run or pull request");
+}
+
+}  // namespace flakecast

@@ -1,0 +1,86 @@
+#include <spdlog/spdlog.h>
+
+#include <CLI/CLI.hpp>
+#include <flakecast/error.hpp>
+#include <fstream>
+#include <iostream>
+
+#include "cli/invocation.hpp"
+#include "cli/run_identity.hpp"
+#include "engine/advising.hpp"
+#include "report/advice_json.hpp"
+#include "report/advice_pages.hpp"
+
+namespace flakecast {
+namespace {
+
+struct GateArguments {
+  RunIdentity given;
+  int exit_status = 0;
+};
+
+/// Shells report a program that could not start, or was killed, with these.
+constexpr int kFirstShellStatus = 124;
+
+GateResult judge_reports(Engine& engine, const GateArguments& own) {
+  engine.store(Access::read);
+  TableBuilder identity;
+  Record record = identify_run(own.given, identity);
+  if (!record.run_id) record.run_id = identity.name("(this job)");
+  record.finished_at = engine.now();
+  identity.add(record);
+
+  std::optional<TableBuilder> job;
+  try {
+    job = read_job(engine, identity.table().raw());
+  } catch (const Error& error) {
+    return {.objections = {error.what()}};
+  }
+  GateResult result = gate_job(engine, job->table());
+  if (own.exit_status >= kFirstShellStatus) {
+    result.objections.push_back(fmt::format("the tests were cut short, with exit status {}", own.exit_status));
+  } else if (own.exit_status && result.failures.empty()) {
+    result.objections.push_back(
+        fmt::format("the tests ended with exit status {}, but no test failed", own.exit_status));
+  }
+  return result;
+}
+
+void tell_github_actions(Invocation& call, const GateResult& result) {
+  write_gate_annotations(call.format() == Format::text ? call.out() : std::cerr, result);
+  const char* summary = std::getenv("GITHUB_STEP_SUMMARY");
+  if (!summary || !*summary) return;
+  std::ofstream file(summary, std::ios::app);
+  write_gate(*markdown_page(file << '\n'), result);
+  if (!file.flush()) spdlog::warn("the step summary cannot be written");
+}
+
+ExitStatus run_gate(Invocation& call, const GateArguments& own) {
+  GateResult result = judge_reports(call.engine(), own);
+  for (const Problem& note : call.engine().diagnostics().notes) result.remarks.push_back(to_string(note));
+  call.diagnostics_are_in_output();
+  if (call.format() == Format::json) {
+    call.out() << gate_json(result) << '\n';
+  } else {
+    write_gate(*call.page(), result);
+  }
+  if (is_on_github_actions()) tell_github_actions(call, result);
+  return result.passes() ? ExitStatus::done : ExitStatus::refused;
+}
+
+}  // namespace
+
+void add_gate_command(CLI::App& program, CommandLine& line) {
+  const auto own = std::make_shared<GateArguments>();
+  CLI::App& command = line.add(program, "gate", "In a CI job: succeed only if every failure in its reports is excused",
+                               [own](Invocation& call) { return run_gate(call, *own); });
+  command.parse_complete_callback([&line] { line.arguments.needs_store = true; });
+  command.add_option("REPORT", line.arguments.inputs, "A test report, or a folder or a zip of them")->type_name("");
+  command.add_option("--exit-status", own->exit_status, "The test runner's, to catch a failure that no report shows")
+      ->type_name("N");
+  line.add_now_option(command);
+  line.add_marks_option(command);
+  add_identity_options(command, own->given);
+}
+
+}  // namespace flakecast

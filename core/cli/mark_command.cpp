@@ -1,0 +1,109 @@
+#include <CLI/CLI.hpp>
+#include <flakecast/error.hpp>
+#include <flakecast/text.hpp>
+
+#include "advice/run_story.hpp"
+#include "cli/invocation.hpp"
+#include "report/advice_json.hpp"
+
+namespace flakecast {
+namespace {
+
+struct MarkArguments {
+  std::string what, verdict, from, until;
+  Mark mark;
+};
+
+/// A time, or a duration from `now` in the given direction. A date alone that ends a mark includes its day.
+Time mark_time(std::string_view option, const std::string& text, Time now, int direction) try {
+  if (const auto seconds = parse_duration(text)) return now + direction * *seconds;
+  const Time time = parse_time(text);
+  return time && direction > 0 && text.find(':') == std::string::npos && time % kDay == 0 ? time + kDay : time;
+} catch (const Error& error) {
+  throw Error("{}: {}", option, error.what());
+}
+
+void take_as_typed(const Reference& reference, Mark& mark) {
+  using Kind = Reference::Kind;
+  if (reference.kind == Kind::pull_request || reference.kind == Kind::finding)
+    throw Error("a mark is for a run, a job or a test");
+  const bool is_run = reference.kind == Kind::any ? reference.name.find_first_not_of("0123456789") == std::string::npos
+                                                  : reference.kind == Kind::run;
+  (is_run ? mark.run : reference.kind == Kind::job ? mark.job : mark.test) = reference.name;
+}
+
+void take_from_history(const Judged& judged, const Reference& reference, Mark& mark) {
+  const History& history = judged.history;
+  const Referent found = look_up(judged, reference);
+  if (found.finding || found.pull_request) throw Error("a mark is for a run, a job or a test");
+  if (found.tests.size() > 1) {
+    std::vector<std::string> names;
+    names.reserve(found.tests.size());
+    for (const Name name : found.tests) names.emplace_back(history.text(name));
+    throw Error(R"("{}" fits {}: {})", reference.name, counted(names.size(), "test"), listed(names));
+  }
+  if (found.job) mark.job = history.text(found.job);
+  if (!found.tests.empty()) mark.test = history.text(found.tests.front());
+  for (const uint32_t run : found.runs) {
+    mark.run = history.text(last_record(history, run).run_id);
+    mark.repo = history.text(last_record(history, run).repo);
+  }
+}
+
+ExitStatus run_mark(Invocation& call, const MarkArguments& own) {
+  Engine& engine = call.engine();
+  Reference reference = read_reference(own.what);
+  Mark mark = own.mark;
+  mark.repo = reference.repo = mark.repo.empty() ? reference.repo : mark.repo;
+  mark.cause = *parse_cause(own.verdict);
+  const Time now = engine.now() ? engine.now() : std::time(nullptr);
+  mark.since = mark_time("--from", own.from, now, -1);
+  mark.until = mark_time("--until", own.until, now, +1);
+
+  std::string effect = "There is no history here to check its name against.";
+  if (engine.has_history()) {
+    const Analysis analysis = engine.judge(engine.load(), Vantage::hindsight);
+    take_from_history(analysis.judged(), reference, mark);
+    const size_t covered = rulings_from({mark}, analysis.history()).size();
+    if (!covered && !mark.run.empty()) throw Error("run {} has no red that the mark would cover", mark.run);
+    effect = fmt::format("It covers {} so far.", counted(covered, "red job"));
+  } else {
+    take_as_typed(reference, mark);
+  }
+  const std::filesystem::path& file = engine.settings().config.marks;
+  append_mark(file, mark);
+
+  if (call.format() == Format::json) {
+    call.out() << mark_json(mark, file) << '\n';
+  } else {
+    call.page()->paragraph({{fmt::format("Wrote to {} that {}. {}", file.string(), describe(mark), effect)}});
+  }
+  return ExitStatus::done;
+}
+
+}  // namespace
+
+void add_mark_command(CLI::App& program, CommandLine& line) {
+  const auto own = std::make_shared<MarkArguments>();
+  CLI::App& command = line.add(program, "mark", "Overrule the verdict of a run or a test",
+                               [own](Invocation& call) { return run_mark(call, *own); });
+  command.add_option("WHAT", own->what, "A run's id or URL, a test's name, or job:NAME")->type_name("")->required();
+  command.add_option("INPUT", line.arguments.inputs, "A history to look it up in, in place of the store")
+      ->type_name("");
+  command.add_option("--as", own->verdict, "The right verdict")
+      ->type_name("VERDICT")
+      ->check(CLI::IsMember(std::vector<std::string>(kCauseNames.begin(), kCauseNames.end())))
+      ->required();
+  command.add_option("--until", own->until, "Its end: a time, its last day, or a duration such as 14d")
+      ->type_name("TIME");
+  command.add_option("--from", own->from, "Leave earlier failures alone")->type_name("TIME");
+  command.add_option("--repo", own->mark.repo, "Only in this repository");
+  command.add_option("--run", own->mark.run, "Only in this run")->type_name("ID");
+  command.add_option("--attempt", own->mark.attempt, "Only in this attempt")->check(CLI::Range(1, 1'000'000));
+  command.add_option("--job", own->mark.job, "Only in this job");
+  command.add_option("--note", own->mark.note, "Why, for whoever reads the file");
+  line.add_now_option(command);
+  line.add_marks_option(command);
+}
+
+}  // namespace flakecast

@@ -1,0 +1,77 @@
+#include <spdlog/spdlog.h>
+
+#include <CLI/CLI.hpp>
+#include <flakecast/text.hpp>
+
+#include "cli/invocation.hpp"
+#include "engine/monitor.hpp"
+#include "report/advice_json.hpp"
+#include "report/advice_pages.hpp"
+#include "report/test_filters.hpp"
+
+namespace flakecast {
+namespace {
+
+struct QuarantineArguments {
+  std::string runner;
+  bool only = false;
+  size_t most = 50;
+  QuarantineRequest request;
+};
+
+void write_for_runner(std::ostream& out, const Quarantine& quarantine, const QuarantineArguments& own) {
+  std::vector<std::string> tests;
+  tests.reserve(quarantine.worth_it.size());
+  for (const QuarantineEntry& entry : quarantine.worth_it) tests.push_back(entry.test);
+  const Selection selection = own.only ? Selection::only : Selection::all_but;
+  if (own.runner == "list") {
+    for (const std::string& test : tests) out << printable(test) << '\n';
+  } else {
+    out << (own.runner == "pytest"  ? pytest_plugin(tests, selection)
+            : own.runner == "gtest" ? gtest_filter(tests, selection)
+                                    : ctest_pattern(tests))
+        << '\n';
+  }
+  for (const QuarantineEntry& entry : quarantine.earned_back)
+    spdlog::info("{} has earned its way back: {}", printable(entry.test), entry.reason);
+  for (const QuarantineEntry& entry : quarantine.held_back)
+    spdlog::info("{} stays in: {}", printable(entry.test), entry.reason);
+}
+
+ExitStatus run_quarantine(Invocation& call, const QuarantineArguments& own) {
+  Engine& engine = call.engine();
+  Analysis analysis = engine.scan(engine.load());
+  if (engine.has_store()) Monitor(engine).name_findings(analysis);
+  Quarantine quarantine = choose_quarantine(analysis.judged(), engine.marks(), own.request);
+  if (std::vector<QuarantineEntry>& tests = quarantine.worth_it; tests.size() > own.most) {
+    engine.note(
+        fmt::format("{} left out, past --most {}", counted(tests.size() - own.most, "test is", "tests are"), own.most));
+    tests.resize(own.most);
+  }
+  if (call.format() == Format::json) {
+    call.out() << quarantine_json(quarantine) << '\n';
+  } else if (own.runner.empty()) {
+    write_quarantine(*call.page(), quarantine);
+  } else {
+    write_for_runner(call.out(), quarantine, own);
+  }
+  return ExitStatus::done;
+}
+
+}  // namespace
+
+void add_quarantine_command(CLI::App& program, CommandLine& line) {
+  const auto own = std::make_shared<QuarantineArguments>();
+  CLI::App& command = line.add_reader(program, "quarantine", "List the flaky tests that are worth leaving out",
+                                      [own](Invocation& call) { return run_quarantine(call, *own); });
+  CLI::Option* runner = command.add_option("--for", own->runner, "Write it for a program")
+                            ->type_name("RUNNER")
+                            ->check(CLI::IsMember({"pytest", "gtest", "ctest", "list"}));
+  command.add_flag("--only", own->only, "Select the quarantined tests, in place of all the others")->needs(runner);
+  command.add_option("--least-reds", own->request.least_reds, "The red jobs that a test must have cost; 3 by default")
+      ->type_name("N");
+  command.add_option("--most", own->most, "The most tests to list; 50 by default")->type_name("N");
+  command.add_option("--repo", own->request.repo, "Only the tests of this repository");
+}
+
+}  // namespace flakecast

@@ -1,0 +1,33 @@
+#include "config/gate_policy.hpp"
+
+#include "config/yaml_node.hpp"
+
+namespace flakecast {
+namespace {
+
+double read_share(const YamlNode& node) {
+  const double share = node.number();
+  if (share < 0 || share > 1) throw node.error("expected a number from 0 to 1, not {}", node.text());
+  return share;
+}
+
+}  // namespace
+
+GatePolicy read_gate_policy(const YamlNode& map) {
+  static constexpr auto kKeys =
+      std::to_array<std::string_view>({"excuse", "confidence", "least_tests", "trust_plugins"});
+  static constexpr auto kExcuses = std::to_array<std::string_view>({"flaky", "inherited", "infra"});
+  static constexpr std::array kCauses{cause::flaky, cause::inherited, cause::infra};
+  map.allow_keys(kKeys);
+  GatePolicy policy;
+  if (const auto excuse = map.find("excuse")) {
+    policy.excuse.clear();
+    for (const YamlNode& word : excuse->items()) policy.excuse.insert(kCauses[word.one_of(kExcuses, "excuse")]);
+  }
+  if (const auto confidence = map.find("confidence")) policy.confidence = read_share(*confidence);
+  if (const auto share = map.find("least_tests")) policy.least_tests = read_share(*share);
+  if (const auto trust = map.find("trust_plugins")) policy.trust_plugins = trust->flag();
+  return policy;
+}
+
+}  // namespace flakecast

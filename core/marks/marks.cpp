@@ -1,0 +1,54 @@
+#include "marks/marks.hpp"
+
+#include <flakecast/error.hpp>
+#include <flakecast/time.hpp>
+
+namespace flakecast {
+namespace {
+
+bool covers_job(const Mark& mark, const Table& table, const Record& red) {
+  const auto fits = [&](const std::string& wanted, Name name) { return wanted.empty() || wanted == table.text(name); };
+  return fits(mark.run, red.run_id) && fits(mark.job, red.job) && fits(mark.repo, red.repo) &&
+         (!mark.attempt || mark.attempt == red.attempt) && mark.is_in_force(time_of(red));
+}
+
+}  // namespace
+
+void check_mark(const Mark& mark) {
+  if (mark.run.empty() && mark.job.empty() && mark.test.empty()) throw Error("a mark must name a run, a job or a test");
+  if (!mark.test.empty() && !is_cause_of_failure(mark.cause)) {
+    throw Error("a test can be broken, inherited, flaky or infra, but only a job can be {}", to_string(mark.cause));
+  }
+  if (mark.until && mark.until <= mark.since) throw Error("the mark ends before it starts");
+}
+
+Rulings rulings_from(const std::vector<Mark>& marks, const History& history) {
+  Rulings rulings;
+  for (RecordId id = 0; id < history.records().size(); ++id) {
+    const Record& red = history.record(id);
+    if (!is_red(red)) continue;
+    for (const Mark& mark : marks) {
+      if (!covers_job(mark, history, red)) continue;
+      if (mark.test.empty()) {
+        rulings[id].push_back({mark.cause, kNone, describe(mark), mark.job.empty()});
+        continue;
+      }
+      history.for_each_eventful_test(red, [&](Array<Result> tries) {
+        const TestId test = tries.back().test;
+        if (tries.back().outcome == outcome::fail && history.text(history.tests()[test].name) == mark.test)
+          rulings[id].push_back({mark.cause, test, describe(mark)});
+      });
+    }
+  }
+  return rulings;
+}
+
+std::string describe(const Mark& mark) {
+  const std::string& what = !mark.test.empty() ? mark.test : mark.job;
+  std::string reason =
+      fmt::format("{} is marked as {}", what.empty() ? "run " + mark.run : what, to_string(mark.cause));
+  if (mark.until) reason += " until " + format_minute(mark.until);
+  return mark.note.empty() ? reason : fmt::format("{}: {}", reason, mark.note);
+}
+
+}  // namespace flakecast

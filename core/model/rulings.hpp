@@ -1,0 +1,26 @@
+#pragma once
+
+#include <flakecast/history.hpp>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+namespace flakecast {
+
+/// What a person says of one red, which overrules the evidence.
+struct Ruling {
+  Cause cause = cause::unknown;
+  TestId test = kNone;  ///< set if it is about one failing test
+  std::string reason{};
+  bool spares_collateral = false;  ///< it is about a whole run, and not meant for the jobs that only followed
+};
+
+/// Of two that cover one failure, the later holds.
+using Rulings = std::unordered_map<RecordId, std::vector<Ruling>>;
+
+/// True for the causes that are weighed against each other. The others show in a run's structure.
+inline bool is_cause_of_failure(Cause cause) {
+  return cause == cause::broken || cause == cause::inherited || cause == cause::flaky || cause == cause::infra;
+}
+
+}  // namespace flakecast

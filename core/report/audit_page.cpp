@@ -1,0 +1,70 @@
+#include <fmt/core.h>
+
+#include <flakecast/text.hpp>
+#include <ranges>
+
+#include "report/advice_pages.hpp"
+#include "report/phrases.hpp"
+
+namespace flakecast {
+namespace {
+
+void write_forecasts(Page& page, const ForecastScore& score) {
+  page.heading("Forecasts, against the re-runs that followed");
+  if (!score.is_enough()) {
+    page.paragraph(
+        {{fmt::format("There are too few re-runs to score: {}, of which {} passed. It takes {}, with {} of "
+                      "each outcome.",
+                      score.reruns, score.passed, ForecastScore::kLeastReruns, ForecastScore::kLeastOfEach)}});
+    return;
+  }
+  const std::string guess = percent(score.base_rate());
+  page.row({"Re-runs", Tone::faint}, {{fmt::format("{}, of which {} passed", with_commas(score.reruns), guess)}});
+  page.row({"AUC", Tone::faint}, {{fmt::format("{:.3f}", score.auc), Tone::strong},
+                                  {fmt::format(", beside 0.500 for always guessing {}; higher is better", guess)}});
+  page.row({"Brier", Tone::faint},
+           {{fmt::format("{:.3f}", score.brier), Tone::strong},
+            {fmt::format(", beside {:.3f} for always guessing {}; lower is better", score.base_brier(), guess)}});
+  std::vector<std::vector<std::string>> rows{{"Forecast", "Re-runs", "Said", "Passed", "Base rate"}};
+  for (const ForecastScore::Band& band : score.bands) {
+    rows.push_back({fmt::format("{:.0f}% to {:.0f}%", 100 * band.low, 100 * band.high), with_commas(band.reruns),
+                    percent(band.forecast), percent(band.passed), guess});
+  }
+  page.table(rows);
+}
+
+Line excuses_line(const ExcuseScore& score, std::string_view did) {
+  if (!score.excused) return {{fmt::format("{} none.", did)}};
+  return {{fmt::format("{} {}, of which ", did, counted(score.excused, "failed job"))},
+          {fmt::format("{} proved real", with_commas(score.real.size())), Tone::strong},
+          {fmt::format(" ({}). {} borne out, and {} never put to the test.",
+                       percent(static_cast<double>(score.real.size()) / score.excused),
+                       counted(score.borne_out, "was", "were"), counted(score.untested, "was", "were"))}};
+}
+
+}  // namespace
+
+void write_audit(Page& page, const History& history, const Audit& audit) {
+  constexpr size_t kShown = 10;
+  page.paragraph({{fmt::format("Replayed {}, each judged only by what was known when it ended.",
+                               counted(audit.failed_jobs, "failed job"))}});
+  write_forecasts(page, audit.forecasts);
+  page.heading("Excuses");
+  page.row({"Verdicts", Tone::faint}, excuses_line(audit.by_verdict, "flaky, inherited or infra excused"));
+  page.row({"Gate", Tone::faint}, excuses_line(audit.by_gate, "would have let through"));
+  page.paragraph(
+      {{"A failure proved real if a person marked it as broken, or if its code never passed and the later "
+        "history says that it was broken. A real failure that left no such trace is not counted.",
+        Tone::faint}});
+  const auto& mistakes = audit.by_verdict.real;
+  if (!mistakes.empty()) page.heading("The latest that proved real");
+  for (const auto& [id, said] : std::views::reverse(mistakes) | std::views::take(kShown)) {
+    const Record& record = history.record(id);
+    const bool passed_gate = std::ranges::count(audit.by_gate.real, id, &ExcuseScore::Mistake::record) > 0;
+    page.row(verdict_label(said), {{history.job_title(record) + " in "},
+                                   {run_phrase(history, record), Tone::plain, std::string(history.text(record.url))},
+                                   {passed_gate ? " (the gate let it through)" : "", Tone::bad}});
+  }
+}
+
+}  // namespace flakecast

@@ -1,0 +1,90 @@
+#include "report/json_parts.hpp"
+
+namespace flakecast {
+namespace {
+
+Json weights_json(const Weights& weights) {
+  Json object = Json::object();
+  object["change"] = rounded(weights.change);
+  object["trunk"] = rounded(weights.trunk);
+  object["chance"] = rounded(weights.chance);
+  object["blip"] = rounded(weights.blip);
+  object["runner"] = rounded(weights.runner);
+  object["pool"] = rounded(weights.pool);
+  return object;
+}
+
+Json test_verdict_json(const TestVerdict& verdict, const Table& table) {
+  const Test& test = table.tests()[verdict.test];
+  Json object = Json::object();
+  object["name"] = table.text(test.name);
+  put_text(object, "variant", table.text(test.variant));
+  object["verdict"] = to_string(verdict.cause);
+  object["confidence"] = rounded(verdict.confidence);
+  object["weights"] = weights_json(verdict.weights);
+  return object;
+}
+
+}  // namespace
+
+Json record_json(const Table& table, const Record& record) {
+  Json object = Json::object();
+  put_text(object, "repo", table.text(record.repo));
+  put_text(object, "workflow", table.text(record.workflow));
+  object["run_id"] = table.text(record.run_id);
+  object["attempt"] = record.attempt;
+  put_text(object, "job", table.text(record.job));
+  put_text(object, "job_id", table.text(record.job_id));
+  put_text(object, "component", table.text(record.component));
+  object["outcome"] = to_string(record.outcome);
+  put_time(object, "finished_at", record.finished_at);
+  put_text(object, "url", table.text(record.url));
+  return object;
+}
+
+Json cost_json(const Cost& cost) {
+  return {{"reds", cost.reds}, {"reruns", cost.reruns}, {"runner_minutes", rounded(cost.runner_minutes)}};
+}
+
+Json finding_json(const ReportedFinding& finding, const History& history, size_t most_evidence) {
+  Json object = Json::object();
+  object["id"] = finding.id;
+  object["kind"] = finding.kind;
+  object["severity"] = to_string(finding.severity);
+  object["status"] = finding.resolved ? "resolved" : "open";
+  object["title"] = finding.title;
+  for (const auto& entry : finding.subject) {
+    std::visit([&](const auto& value) { object["subject"][entry.first] = value; }, entry.second);
+  }
+  put_time(object, "first_seen", finding.first_seen);
+  put_time(object, "last_seen", finding.last_seen);
+  object["score"] = rounded(finding.score);
+  object["detector"] = finding.detector;
+  object["details"] = finding.details;
+  put_text(object, "advice", finding.advice);
+  put_text(object, "strip", finding.strip);
+  object["figures"] = Json::object();
+  for (const auto& [name, figure] : finding.figures) object["figures"][name] = rounded(figure);
+  object["cost"] = cost_json(finding.cost);
+  Json& evidence = object["evidence"] = Json::array();
+  for (const RecordId id : std::span(finding.records).last(std::min(finding.records.size(), most_evidence))) {
+    evidence.push_back(record_json(history, history.record(id)));
+  }
+  return object;
+}
+
+Json verdict_json(const History& history, const Verdict& verdict, const ReportedFinding* finding) {
+  Json object = record_json(history, history.record(verdict.record));
+  object["verdict"] = to_string(verdict.cause);
+  object["confidence"] = rounded(verdict.confidence);
+  object["p_retry_pass"] = rounded(verdict.p_retry_pass);
+  object["reason"] = from_abi(verdict.reason);
+  put_text(object, "clue", from_abi(verdict.clue));
+  if (finding) object["finding"] = finding->id;
+  object["weights"] = weights_json(verdict.weights);
+  Json& tests = object["tests"] = Json::array();
+  for (const TestVerdict& test : history.tests_of(verdict)) tests.push_back(test_verdict_json(test, history));
+  return object;
+}
+
+}  // namespace flakecast

@@ -1,0 +1,23 @@
+#include <fmt/core.h>
+
+#include "report/advice_pages.hpp"
+#include "report/phrases.hpp"
+
+namespace flakecast {
+
+void write_quarantine(Page& page, const Quarantine& quarantine) {
+  const auto write_list = [&](const char* heading, const std::vector<QuarantineEntry>& entries) {
+    if (!entries.empty()) page.heading(heading);
+    for (size_t rank = 1; const QuarantineEntry& entry : entries) {
+      page.row({std::to_string(rank++), Tone::faint}, {{entry.test, Tone::strong}});
+      page.row({}, {{entry.cost.reds ? fmt::format("{}; it cost {}", entry.reason, cost_phrase(entry.cost))
+                                     : entry.reason}});
+    }
+  };
+  if (quarantine.worth_it.empty()) page.paragraph({{"No test is worth quarantining."}});
+  write_list("Worth quarantining", quarantine.worth_it);
+  write_list("Earned their way back", quarantine.earned_back);
+  write_list("Flaky, but not to be left out", quarantine.held_back);
+}
+
+}  // namespace flakecast

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <client/api.hpp>
+
+namespace flakecast::github {
+
+/// What the sinks that write to GitHub share. Each looks before it writes, so a repeated message changes nothing.
+class GithubSink : public Sink {
+ public:
+  explicit GithubSink(Options options) : options_(std::move(options)) {}
+
+  Delivery deliver(std::string_view envelope, std::string_view receipt, const Host& host) final;
+
+ protected:
+  /// `own`, after the options that all have.
+  static std::vector<Option> with_shared_options(const std::vector<Option>& own);
+
+  virtual Delivery act(const Json& envelope, std::string_view receipt, Api& api, const Host& host) = 0;
+
+  const Options& options() const { return options_; }
+  /// True for a name on GitHub that the options allow.
+  bool may_write_to(const std::string& repo) const;
+
+ private:
+  Options options_;
+};
+
+/// True if the token's owner wrote this comment or issue. Anyone else may have copied a marker.
+bool is_own(const Json& post, Api& api);
+
+/// GitHub refuses a body of more than 65,536 characters, so lines that would not fit are left out.
+class Body {
+ public:
+  void add(std::string_view markdown);
+  const std::string& text() const { return text_; }
+
+ private:
+  std::string text_;
+};
+
+/// A member of a JSON object, as Markdown of a readable length.
+std::string prose_at(const Json& object, const std::string& key);
+std::string code_at(const Json& object, const std::string& key);
+
+}  // namespace flakecast::github

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "github_sink.hpp"
+
+namespace flakecast::github {
+
+class RerunSink final : public GithubSink {
+ public:
+  using GithubSink::GithubSink;
+  static PluginInfo info();
+
+ private:
+  Delivery act(const Json& envelope, std::string_view receipt, Api& api, const Host& host) override;
+};
+
+}  // namespace flakecast::github
