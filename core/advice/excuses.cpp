@@ -82,6 +82,15 @@ bool Excuses::has_just_failed_so_elsewhere(RecordId id, const TestVerdict& test)
   return false;
 }
 
+bool Excuses::has_plugins_clue(RecordId id, const TestVerdict& test) const {
+  const auto given = judged_.clues.find(id);
+  return given != judged_.clues.end() && policy_.excuse.contains(test.cause) &&
+         std::ranges::any_of(given->second, [&](const GivenClue& clue) {
+           return clue.from_plugin && clue.cause == test.cause && clue.weight > 1 &&
+                  (clue.test == kNone || clue.test == test.test);
+         });
+}
+
 std::optional<size_t> Excuses::usual_tests(uint32_t series, RecordId before) const {
   const History& history = judged_.history;
   const Array<RecordId> records = history.records_of(history.series()[series]);
@@ -104,8 +113,11 @@ std::string Excuses::objection(const Verdict& job, const TestVerdict& test) cons
     return policy_.excuse.contains(test.cause) ? "" : fmt::format("it is marked as {}", to_string(test.cause));
   if (!is_known(job.record, test.test)) return "the test is unknown: it has run on no other change";
   const Facts& facts = grounds.facts;
-  if ((test.cause == cause::flaky || facts.new_signature) && test.cause != cause::inherited && !facts.flaked_so)
-    return facts.flakes >= 0.5 ? "it is flaky, but fails in a new way" : "it has no record of flaking like this";
+  const bool may_be_flake = test.cause == cause::flaky || (facts.new_signature && test.cause != cause::inherited);
+  if (may_be_flake && !facts.flaked_so && facts.flakes >= 0.5) return "it is flaky, but fails in a new way";
+  if (has_plugins_clue(job.record, test))
+    return policy_.trust_plugins ? doubt_about(test.cause, test.confidence, policy_) : "a plugin's clue is no excuse";
+  if (may_be_flake && !facts.flaked_so) return "it has no record of flaking like this";
   if (test.cause == cause::inherited && !has_just_failed_so_elsewhere(job.record, test))
     return "no other change has lately failed it in these words";
   return doubt_about(test.cause, test.confidence, policy_);

@@ -33,6 +33,7 @@ class Excuses {
   void note_debuts();
   uint32_t change_of(RecordId id) const { return judged_.history.revision_of(id).change; }
   bool is_known(RecordId id, TestId test) const;
+  bool has_plugins_clue(RecordId id, const TestVerdict& test) const;
   bool has_just_failed_so_elsewhere(RecordId id, const TestVerdict& test) const;
 
   Judged judged_;

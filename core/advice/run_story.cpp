@@ -159,7 +159,10 @@ void write_headline(const History& history, RunStory& story) {
   story.answer = answer;
   story.p_retry_pass = forecast_for(story.reds);
   story.headline = fmt::format("{}: {}", opening, CauseCount(history, story.reds).phrase());
-  if (answer != Answer::stopped) story.headline += "; " + odds_phrase(*story.p_retry_pass);
+  const bool is_superseded =
+      std::ranges::any_of(story.reds, [](const RedStory& red) { return red.verdict->cause == cause::superseded; });
+  if (answer != Answer::stopped)
+    story.headline += "; " + (is_superseded ? "a newer run has replaced this one" : odds_phrase(*story.p_retry_pass));
   story.headline += story.unfinished ? fmt::format(" ({}).", waiting) : ".";
 }
 

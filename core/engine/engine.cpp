@@ -38,7 +38,8 @@ Time Engine::now() const { return as_of_ || !has_store() ? as_of_ : std::time(nu
 
 bool Engine::has_history() const {
   if (!settings_.inputs.empty()) return true;
-  return has_store() ? std::filesystem::exists(settings_.config.store) : !settings_.config.sources.empty();
+  if (!has_store()) return !settings_.config.sources.empty();
+  return store_exists(store_options(settings_, settings_.config.store, Access::read));
 }
 
 Store& Engine::store(Access access) {

@@ -1,6 +1,7 @@
 """One seed of three simulated profiles, against floors a little under what was measured."""
 
 import accuracy
+import gate_rule
 import harness
 import pytest
 
@@ -21,3 +22,11 @@ def test_accuracy(tmp_path, profile):
     assert {name: figures[name] for name, floor in FLOORS[profile].items() if figures[name] < floor} == {}
     assert {name: figures[name] for name, most in CEILINGS[profile].items() if figures[name] > most} == {}
     assert figures["leaks"] == 0
+
+
+def test_the_gate_s_rule(tmp_path):
+    counts = gate_rule.tally(harness.PROGRAM, accuracy.simulate("team", 1, tmp_path))
+    through, broken = gate_rule.let_through(counts, ["broken"])
+    assert broken > 500 and through <= 0.005 * broken
+    through, excusable = gate_rule.let_through(counts, ["flaky", "inherited"])
+    assert through >= 0.8 * excusable > 0

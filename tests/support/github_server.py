@@ -8,6 +8,7 @@ import threading
 import time
 from collections import Counter, defaultdict
 from contextlib import suppress
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
@@ -23,8 +24,8 @@ class Answer(Exception):
         self.headers = {name.replace("_", "-"): str(value) for name, value in headers.items()}
 
 
-def serve(answer):
-    """`answer(path, headers)` gives an Answer, or None to drop the connection."""
+def serve(answer, write=None):
+    """`answer(path, headers)` and `write(method, path, headers, body)` give an Answer, or None to hang up."""
     class Handler(BaseHTTPRequestHandler):
         protocol_version = "HTTP/1.1"
         disable_nagle_algorithm = True
@@ -38,7 +39,15 @@ def serve(answer):
                 super().handle()
 
         def do_GET(self):
-            given = answer(self.path, self.headers)
+            self.reply(answer(self.path, self.headers))
+
+        def do_POST(self):
+            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            self.reply(write(self.command, self.path, self.headers, body))
+
+        do_PATCH = do_POST
+
+        def reply(self, given):
             if given is None:
                 self.close_connection = True
                 return
@@ -66,7 +75,7 @@ class GitHub:
         self.replace = {}  # from a kind of request to a function that gives the body for a path
         self.spent, self.served, self.tokens_at_storage = Counter(), {}, []
         self.random, self.lock = random.Random(1), threading.Lock()
-        self.api, self.storage = serve(self.answer), serve(self.stored)
+        self.api, self.storage = serve(self.answer, self.write), serve(self.stored)
         self.url = self.api.url
         self.load([])
 
@@ -114,6 +123,9 @@ class GitHub:
             answer.headers["x-ratelimit-remaining"] = self.quota
             return answer
 
+    def write(self, *_):
+        return Answer(404)
+
     def admit(self, headers):
         if not headers["User-Agent"] or headers.get("Authorization", "").removeprefix("Bearer ") not in self.tokens:
             raise Answer(401, {"message": "Bad credentials"})
@@ -124,16 +136,19 @@ class GitHub:
             self.secondary_limits -= 1
             raise Answer(429, {"message": "You have exceeded a secondary rate limit"}, retry_after=1)
 
+    def paged(self, target, items, key=None, total=None, show=lambda item: item):
+        url = urlsplit(target)
+        query = dict(parse_qsl(url.query))
+        size, page = min(int(query.get("per_page", 30)), 100), int(query.get("page", 1))
+        shown = [show(item) for item in items[(page - 1) * size:page * size]]
+        link = f'<{self.url}{url.path}?{urlencode({**query, "page": page + 1})}>; rel="next"'
+        return Answer(200, {"total_count": total or len(items), key: shown} if key else shown,
+                      **({"Link": link} if page * size < len(items) else {}))
+
     def route(self, target):
         url = urlsplit(target)
         query = dict(parse_qsl(url.query))
-
-        def paged(items, key=None, total=None, show=lambda item: item):
-            size, page = min(int(query.get("per_page", 30)), 100), int(query.get("page", 1))
-            shown = [show(item) for item in items[(page - 1) * size:page * size]]
-            link = f'<{self.url}{url.path}?{urlencode({**query, "page": page + 1})}>; rel="next"'
-            return Answer(200, {"total_count": total or len(items), key: shown} if key else shown,
-                          **({"Link": link} if page * size < len(items) else {}))
+        paged = partial(self.paged, target)
 
         def runs(repo):
             first, last = query["created"].split("..")

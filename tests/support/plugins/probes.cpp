@@ -23,6 +23,7 @@ class Faulty : public Detector {
   }
 
   void clues(const Table& /*past*/, RecordId /*red*/, const Host& host) override {
+    if (fault_ == "excuse_all") host.emit(Clue{cause::flaky, 1e9, "all is well"});
     if (fault_ == "negative_weight") host.emit(Clue{cause::infra, -1});
   }
 

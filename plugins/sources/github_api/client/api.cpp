@@ -73,6 +73,8 @@ void Api::wait_for_turn() const {
 }
 
 HttpResponse Api::send_once(const HttpRequest& request) {
+  // libcurl sends a request again if a connection that it reused is dropped, which would do a write twice.
+  if (request.method != "GET") return HttpClient().send(request, host_);
   std::unique_lock lock(mutex_);
   if (idle_clients_.empty()) idle_clients_.emplace_back();
   HttpClient client = std::move(idle_clients_.back());
