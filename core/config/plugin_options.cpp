@@ -45,7 +45,9 @@ nlohmann::json given_value(const YamlNode& node, const Option& option) {
   }
 }
 
-nlohmann::json default_value(const Option& option) {
+nlohmann::json default_value(const Option& option, const PluginConfig& config) {
+  if (option.type == OptionType::path && config.options)
+    return (config.options->file().parent_path() / option.fallback).string();
   if (option.type == OptionType::text || option.type == OptionType::path) return option.fallback;
   return option_value(YamlNode::parse(option.fallback, "the default of " + option.name), option.type);
 }
@@ -67,7 +69,7 @@ std::string resolve_options(const PluginConfig& config, const std::vector<Option
     if (option.required) {
       throw Error(R"({}the option "{}" is missing)", config.options ? config.options->place() + ": " : "", option.name);
     }
-    if (!option.fallback.empty()) values[option.name] = default_value(option);
+    if (!option.fallback.empty()) values[option.name] = default_value(option, config);
   }
   return values.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 } catch (const Error& error) {

@@ -4,8 +4,8 @@
 #include <flakecast/text.hpp>
 
 #include "engine/job_intake.hpp"
-#include "engine/share_intake.hpp"
 #include "engine/run_topic.hpp"
+#include "engine/share_intake.hpp"
 #include "engine/sinks.hpp"
 #include "incidents/sightings.hpp"
 #include "incidents/source_health.hpp"

@@ -20,7 +20,7 @@ void write_incidents_json(std::ostream& out, std::span<const Incident> incidents
 void write_names_json(std::ostream& out, const std::string& key, const std::vector<std::string>& names);
 /// One line a verdict. With `gate`, each says whether that excuses it.
 void write_verdicts_json(std::ostream& out, const History& history, std::span<const VerdictLine> lines,
-                         const Excuses* gate);
+                         const Excuses* gate = nullptr);
 /// One array.
 void write_plugins_json(std::ostream& out, std::span<const PluginEntry> plugins);
 /// One object.

@@ -12,7 +12,7 @@ std::vector<Option> Command::options(std::vector<Option> own) {
                .type = OptionType::list,
                .help = "The program and its arguments; no shell reads them",
                .required = true},
-              {"directory", OptionType::path, ".", "Where it runs"},
+              {"directory", OptionType::path, ".", "Where it runs, from the config's folder"},
               {.name = "env", .type = OptionType::map, .help = "More environment variables", .secret = true},
               {"timeout", OptionType::duration, "60s", "When it is killed, with its children"}});
   return own;

@@ -93,12 +93,17 @@ def validator(name, *arguments):
     return jsonschema.Draft7Validator(schema)
 
 
-def test_the_shipped_files_and_the_examples_in_the_docs_are_valid():
+def test_the_shipped_files_and_the_examples_in_the_docs_are_valid(tmp_path):
     validators = {name: validator(name) for name in SCHEMAS}
     texts = [file.read_text() for file in [*ROOT.glob("rules/*.yaml"), *ROOT.glob("config/**/flakecast.yaml")]]
     texts += re.findall(r"```yaml.*?\n(.*?)```", source_of("docs/*.md"), re.S)
     checked = 0
-    for document in map(yaml.safe_load, texts):
+    for text in texts:
+        document = yaml.safe_load(text)
+        if isinstance(document, dict) and isinstance(document.get("marks"), list):  # a file of marks, not a config
+            (tmp_path / "marks.yaml").write_text(text)
+            run("verdicts", ROOT / "demo/history.jsonl.gz", "--marks", tmp_path / "marks.yaml")
+            continue
         fitting = [name for name, schema in SCHEMAS.items() if set(map(str, document)) <= set(schema["properties"])]
         errors = [[error.message for error in validators[name].iter_errors(document)] for name in fitting]
         assert not fitting or [] in errors

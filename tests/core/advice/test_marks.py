@@ -4,7 +4,7 @@ import harness
 import pytest
 from histories import TESTS, results, stamp
 
-FLAKY, SLOW = TESTS[3], "timed out waiting for the server"
+FLAKY, SLOW = TESTS[3], "events arrived out of order"
 
 
 @pytest.fixture(autouse=True)
@@ -50,7 +50,8 @@ def test_a_marked_breakage_raises_no_alert(history, tmp_path):
     for _ in range(3):
         history.push().tests([TESTS[9]])
     (tmp_path / "flakecast.yaml").write_text(json.dumps({
-        "sources": [{"type": "records", "path": str(history.file)}], "sinks": {"log": {"type": "file", "path": "log"}}}))
+        "sources": [{"type": "records", "path": str(history.file)}],
+        "sinks": {"log": {"type": "file", "path": "log"}}}))
     now = ["--now", stamp(history.minute + 30)]
     assert "Breakage" in json.dumps(harness.scan("--dry-run", *now)["alerts"])
     harness.run("mark", TESTS[9], "--as", "flaky")

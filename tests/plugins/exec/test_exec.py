@@ -15,7 +15,7 @@ from team import LOG, Team, at, job, wait_for
 
 def script(folder, text, name="script.py", **options):
     (folder / name).write_text("import json, os, sys\n" + textwrap.dedent(text))
-    return {"type": "exec", "command": [sys.executable, name], "directory": ".", **options}
+    return {"type": "exec", "command": [sys.executable, name], **options}
 
 
 def problems(report):
