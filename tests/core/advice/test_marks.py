@@ -37,10 +37,9 @@ def test_a_mark_on_one_test_does_not_excuse_another(history):
 
 def test_other_failures_and_findings_learn_from_marks(history):
     runs = [history.calm(20).pull().job(platform="linux", **results({FLAKY: SLOW})) for _ in range(3)]
-    assert history.causes(runs[-1], "--blind") != ["flaky"] and not history.findings(kind="flaky_test")
-    for run in runs[:-1]:
-        harness.run("mark", run.id, "--as", "flaky")
-    assert history.causes(runs[-1], "--blind") == ["flaky"] and history.findings(kind="flaky_test")
+    assert history.causes(runs[1], "--blind") == ["unknown"]
+    harness.run("mark", runs[0].id, "--as", "flaky")
+    assert history.causes(runs[1], "--blind") == ["flaky"] and history.findings(kind="flaky_test")
     harness.run("mark", FLAKY, "--as", "broken")
     assert not history.findings(kind="flaky_test")
 
