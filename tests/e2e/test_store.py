@@ -10,7 +10,7 @@ from contextlib import closing, contextmanager
 
 import pytest
 from harness import PROGRAM, export, run, scan, verdicts, write_records
-from stores import advisory_lock, contents, sql
+from stores import advisory_lock, contents, size_of, sql
 from team import FEEDS, Team, at, job
 
 pytestmark = pytest.mark.usefixtures("store")
@@ -94,9 +94,10 @@ def test_copies_merge_as_they_do_in_one_file(store, ingest, tmp_path, seed):
 
 
 def test_passes_take_less_than_two_bytes_each(store, ingest):
-    ingest([suite(hour) for hour in range(800)])
-    sizes = "SELECT sum(pg_total_relation_size(relid)) FROM pg_stat_user_tables WHERE pg_relation_size(relid) > 0"
-    assert (sql(store, sizes)[0][0] if isinstance(store, str) else store.stat().st_size) < 2 * 800 * 300
+    ingest([job(0)])
+    empty = size_of(store)  # PostgreSQL starts with some pages for every table and index
+    ingest([suite(hour) for hour in range(400)])
+    assert (size_of(store) - empty if isinstance(store, str) else size_of(store)) < 2 * 400 * 300
     assert sql(store, "SELECT (SELECT count(*) FROM rosters), (SELECT count(*) FROM tests)") == [(1, 300)]
 
 

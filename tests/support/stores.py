@@ -15,6 +15,13 @@ def sql(store, statement):
     return [tuple(int(cell) if cell.lstrip("-").isdigit() else cell for cell in row) for row in psql(store, statement)]
 
 
+def size_of(store):
+    """In bytes, with its indexes."""
+    if isinstance(store, Path):
+        return store.stat().st_size
+    return sql(store, "SELECT sum(pg_total_relation_size(relid)) FROM pg_stat_user_tables")[0][0]
+
+
 def contents(store):
     """Every byte that it holds."""
     if isinstance(store, Path):
