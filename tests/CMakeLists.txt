@@ -16,6 +16,7 @@ foreach(stage IN LISTS stages)
 endforeach()
 
 flakecast_add_folders(support)
+add_subdirectory(bench)
 add_subdirectory(fuzz)
 
 # Tests of the whole program with its real plugins: one CTest entry for each Python file.
