@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <flakecast/error.hpp>
 #include <flakecast/text.hpp>
+#include <future>
 
 #include "model/secrets.hpp"
 
@@ -179,6 +180,7 @@ Analysis Engine::scan(TableBuilder records) {
   Detectors detectors = start_detectors();
   Analysis analysis = judge(std::move(records), Vantage::hindsight, {}, detectors);
   const History history = analysis.history();
+  auto by_rules = std::async(std::launch::async, [&] { return rules_.alerts(history); });
   for_each_detector(detectors, [&](PluginInstance& detector) {
     settings_.progress("running " + detector.entry().name);
     for (Finding& finding : detector.detect(analysis.raw())) {
@@ -190,7 +192,7 @@ Analysis Engine::scan(TableBuilder records) {
     }
     detector_states_[detector_scope(detector.entry())] = detector.state();
   });
-  for (auto& [rule, finding] : rules_.alerts(history)) {
+  for (auto& [rule, finding] : by_rules.get()) {
     analysis.findings.push_back(complete_finding(std::move(finding), rule, history));
   }
   rank_findings(analysis.findings);

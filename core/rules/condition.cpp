@@ -89,15 +89,17 @@ std::vector<YamlNode> some_items(const YamlNode& list) {
 }  // namespace
 
 const std::optional<Captures>& Matcher::match(const Pattern& pattern, const Table& table, Name name, bool prose) {
-  const auto [entry, is_new] = known_[&pattern].try_emplace(name);
-  std::optional<Captures>& found = entry->second;
-  if (!is_new) return found;
-  if (!prose) return found = pattern.match(table.text(name));
-  for (const std::string_view line : split(table.text(name), '\n')) {
-    found = prefixes_.match(pattern, line);
-    if (found) break;
+  Text& text = texts_[name];
+  if (const auto known = std::ranges::find(text.tried, &pattern, &Text::Try::first); known != text.tried.end())
+    return captures_[known->second];
+  std::optional<Captures> found = prose ? std::nullopt : pattern.match(table.text(name));
+  if (prose && text.forms.empty()) {
+    for (const std::string_view line : split(table.text(name), '\n')) prefixes_.add_forms(line, text.forms);
   }
-  return found;
+  for (auto form = text.forms.begin(); prose && !found && form != text.forms.end(); ++form)
+    found = pattern.match(*form);
+  text.tried.emplace_back(&pattern, found ? captures_.size() : 0);
+  return found ? captures_.emplace_back(std::move(found)) : captures_.front();
 }
 
 void require_readable(const RuleField& field, RuleKind kind, const YamlNode& place) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <set>
 #include <unordered_map>
 
@@ -17,8 +18,16 @@ class Matcher {
   const std::optional<Captures>& match(const Pattern& pattern, const Table& table, Name name, bool prose);
 
  private:
+  struct Text {
+    using Try = std::pair<const Pattern*, uint32_t>;  ///< and where its captures are
+
+    std::vector<std::string_view> forms;  ///< of its lines
+    std::vector<Try> tried;
+  };
+
   const LinePrefixes& prefixes_;
-  std::unordered_map<const Pattern*, std::unordered_map<Name, std::optional<Captures>>> known_;
+  std::unordered_map<Name, Text> texts_;
+  std::deque<std::optional<Captures>> captures_{std::nullopt};
 };
 
 /// The section of a rule file, which decides the fields that a rule may read.

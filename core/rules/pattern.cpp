@@ -39,16 +39,12 @@ std::vector<std::string> Pattern::capture_names() const {
   return names;
 }
 
-std::optional<Captures> LinePrefixes::match(const Pattern& pattern, std::string_view line) const {
-  line = trim(line);
-  if (auto captures = pattern.match(line)) return captures;
+void LinePrefixes::add_forms(std::string_view line, std::vector<std::string_view>& forms) const {
+  forms.push_back(trim(line));
   for (const Pattern& prefix : patterns) {
-    const std::string_view rest = prefix.strip_from(line);
-    if (rest.size() == line.size()) continue;
-    line = trim(rest);
-    if (auto captures = pattern.match(line)) return captures;
+    const std::string_view rest = prefix.strip_from(forms.back());
+    if (rest.size() != forms.back().size()) forms.push_back(trim(rest));
   }
-  return std::nullopt;
 }
 
 }  // namespace flakecast

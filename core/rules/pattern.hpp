@@ -41,8 +41,8 @@ class Pattern {
 struct LinePrefixes {
   std::vector<Pattern> patterns;
 
-  /// Tries the line as it is, and then with each prefix taken off in turn.
-  std::optional<Captures> match(const Pattern& pattern, std::string_view line) const;
+  /// Adds the forms in which patterns are tried on the line: as it is, and then with each prefix taken off in turn.
+  void add_forms(std::string_view line, std::vector<std::string_view>& forms) const;
 };
 
 }  // namespace flakecast

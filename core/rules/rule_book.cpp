@@ -1,6 +1,7 @@
 #include "rules/rule_book.hpp"
 
 #include <algorithm>
+#include <flakecast/threads.hpp>
 
 #include "rules/alert_rule.hpp"
 #include "rules/classify_rule.hpp"
@@ -40,18 +41,26 @@ struct RuleBook::Rules {
 RuleBook::RuleBook(const std::vector<std::filesystem::path>& paths) : rules_(new Rules{RuleFiles(paths)}) {}
 
 Clues RuleBook::classify(const Table& table) const {
-  Clues clues;
-  Matcher matcher(rules_->prefixes);
-  for (RecordId id = 0; id < table.records().size(); ++id) {
-    if (!is_red(table.record(id))) continue;
-    for (const ClassifyRule& rule : rules_->classify) rule.add_clues(table, id, matcher, clues);
-  }
-  return clues;
+  constexpr uint32_t kLeastRecordsAThread = 2'000;
+  const uint64_t count = table.records().size();
+  std::vector<Clues> parts(std::min<uint64_t>(usable_cores(), 1 + count / kLeastRecordsAThread));
+  on_threads(parts.size(), [&](unsigned part) {
+    Matcher matcher(rules_->prefixes);
+    for (RecordId id = count * part / parts.size(); id < count * (part + 1) / parts.size(); ++id) {
+      if (!is_red(table.record(id))) continue;
+      for (const ClassifyRule& rule : rules_->classify) rule.add_clues(table, id, matcher, parts[part]);
+    }
+  });
+  for (Clues& part : std::span(parts).subspan(1)) parts.front().merge(part);
+  return std::move(parts.front());
 }
 
 bool RuleBook::is_generic(std::string_view line) const {
-  return std::ranges::any_of(rules_->generic,
-                             [&](const Pattern& pattern) { return rules_->prefixes.match(pattern, line).has_value(); });
+  std::vector<std::string_view> forms;
+  rules_->prefixes.add_forms(line, forms);
+  return std::ranges::any_of(rules_->generic, [&](const Pattern& pattern) {
+    return std::ranges::any_of(forms, [&](std::string_view form) { return pattern.match(form).has_value(); });
+  });
 }
 
 std::vector<std::pair<std::string, Finding>> RuleBook::alerts(const History& history) const {

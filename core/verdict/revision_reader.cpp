@@ -56,12 +56,13 @@ void RevisionReader::observe(RecordId id, Reading& platform, Reading& revision) 
       record.attempt == inquiry_.record().attempt) {
     return;
   }
-  if (passed(record) && is_another_day(id)) {
+  const bool has_passed = passed(record);
+  if (has_passed && is_another_day(id)) {
     if (!std::exchange(platform.passed_another_day, true) && !platform.passed_here)
       platform.here *= prior::kPassesAnotherDay;
     return;
   }
-  if (passed(record)) {
+  if (has_passed) {
     // However often it failed besides, one pass shows that the code can pass.
     platform.here = platform.passed_here++ ? platform.here : prior::kPassesAnyway;
     return;
@@ -109,9 +110,18 @@ bool RevisionReader::is_another_day(RecordId id) const {
 /// A green job that lists no tests may still have run them, unless it was over too soon for that.
 bool RevisionReader::passed(const Record& record) const {
   if (symptom_.test == kNone) return record.outcome == outcome::pass;
-  const bool too_soon = duration_of(record) > 0 && duration_of(record) < 0.1 * duration_of(inquiry_.record());
-  if (!record.roster) return record.outcome == outcome::pass && !too_soon;
-  return history_.outcome_of(record, symptom_.test) == outcome::pass;
+  if (!record.roster) {
+    const bool too_soon = duration_of(record) > 0 && duration_of(record) < 0.1 * duration_of(inquiry_.record());
+    return record.outcome == outcome::pass && !too_soon;
+  }
+  if (record.results.count) {
+    if (const Array<Result> tries = history_.tries(record, symptom_.test); !tries.empty())
+      return tries.back().outcome == outcome::pass;
+  }
+  if (record.roster == roster_with_test_) return true;
+  const bool is_listed = std::ranges::binary_search(history_.roster(record), symptom_.test);
+  if (is_listed) roster_with_test_ = record.roster;
+  return is_listed;
 }
 
 }  // namespace flakecast

@@ -53,6 +53,7 @@ class RevisionReader {
   const Symptom& symptom_;
   const Subject& subject_;
   const Suite& suite_;
+  mutable uint32_t roster_with_test_ = 0;  ///< most records share it, and need no search
 };
 
 }  // namespace flakecast

@@ -29,13 +29,13 @@ class Cost(NamedTuple):
 
 
 def run_once(command):
+    # A child of this process would count this one's memory as its own.
     start = time.perf_counter()
-    with subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        sys.exit(f"{command} failed")
-    return Cost(time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6)
+    done = subprocess.run(["time", "--format=%M", *map(str, command)], stdout=subprocess.DEVNULL,
+                          stderr=subprocess.PIPE, text=True)
+    if done.returncode:
+        sys.exit(done.stderr)
+    return Cost(time.perf_counter() - start, int(done.stderr.split()[-1]) * 1024 / 1e6)
 
 
 def records_in(file):

@@ -12,11 +12,18 @@ namespace {
 using testing::ElementsAre;
 
 /// Each row as "line: cell/cell", or "line: fault".
-std::vector<std::string> rows_of(std::string_view text) {
+std::vector<std::string> rows_of(std::string_view text, bool in_parts = false) {
   const auto header = find_csv_header(text, [](Cells names) { return std::ranges::count(names, "job"); });
   CsvReader reader(BlockReader(text), header.value());
   std::vector<std::string> rows;
-  for (CsvRow row; reader.next(row);) {
+  CsvReader part = reader.empty_part();
+  const auto next = [&](CsvRow& row) {
+    while (in_parts && !part.next(row)) {
+      if (!reader.split_off(part)) return false;
+    }
+    return in_parts || reader.next(row);
+  };
+  for (CsvRow row; next(row);) {
     std::string cells;
     for (const std::string_view cell : row.cells) cells.append(cell) += '/';
     cells.pop_back();
@@ -57,6 +64,19 @@ TEST(Csv, ReadsBackAnyQuotedText) {
     for (const char c : inner) quoted.append(c == '"' ? 2 : 1, c);
     const std::vector<std::string> expected{fmt::format("2: <{}>/1", inner)};
     RC_ASSERT(rows_of(fmt::format("job,n\n\"<{}>\",1\n", quoted)) == expected);
+  });
+}
+
+TEST(Csv, PartsHoldTheSameRows) {
+  EXPECT_PROPERTY([] {
+    const auto body = *rc::gen::container<std::string>(rc::gen::element('a', 'b', '"', ',', ',', '\n', '\r', ' '));
+    const auto sound_rows = [&](bool in_parts) {
+      std::vector<std::string> rows = rows_of("job,n\n" + body, in_parts);
+      // A stray quote is a fault either way, but a part cannot see where it was closed.
+      for (std::string& row : rows) row = row.substr(0, row.find(": a quote"));
+      return rows;
+    };
+    RC_ASSERT(sound_rows(true) == sound_rows(false));
   });
 }
 

@@ -13,6 +13,7 @@ std::string column_key(std::string_view name);
 
 /// True for empty text, and for what programs write in place of nothing: null, NaN, N/A.
 bool is_absent(std::string_view cell);
+inline constexpr size_t kLongestAbsence = 4;
 
 /// A whole number from 0 up: "1147", "1,147", "1147.0", "#1147".
 int64_t parse_count(std::string_view cell);

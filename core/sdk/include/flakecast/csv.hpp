@@ -33,7 +33,16 @@ class CsvReader {
   /// False at the end. Throws Error if the file is damaged, or one line is longer than 16 MiB.
   bool next(CsvRow& row);
 
+  /// To read on several threads, give each an empty part, and in place of `next` let them take turns at `split_off`.
+  CsvReader empty_part() const;
+  /// Moves the next block of whole rows to `part`. False at the end. Throws as `next` does.
+  bool split_off(CsvReader& part);
+
  private:
+  bool at_end() const { return is_part_ || blocks_.at_end(); }
+  void read_block(std::string& buffer);
+  /// Takes the whole rows off `text_`, and reads only those whose quotes are odd.
+  void skip_rows();
   bool read_row(CsvRow& row);
   /// Takes one row off `text_`, unless it may go on in the next block.
   bool take_row(CsvRow& row);
@@ -46,6 +55,7 @@ class CsvReader {
   std::string buffer_;
   std::string_view text_;
   std::string unquoted_;
+  bool is_part_ = false;
   bool has_returns_ = false;
   bool is_ascii_ = true;
   bool row_was_ended_ = true;

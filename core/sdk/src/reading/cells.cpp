@@ -77,7 +77,8 @@ std::string column_key(std::string_view name) {
 
 bool is_absent(std::string_view cell) {
   if (cell.empty()) return true;
-  if (cell.size() > 4 || std::string_view("nN#\\-").find(cell.front()) == std::string_view::npos) return false;
+  if (cell.size() > kLongestAbsence || std::string_view("nN#\\-").find(cell.front()) == std::string_view::npos)
+    return false;
   return is_one_of(cell, {"null", "NULL", "None", "NaN", "nan", "NaT", "NA", "N/A", "n/a", "#N/A", "\\N", "-"});
 }
 

@@ -4,11 +4,14 @@
 #include <flakecast/csv.hpp>
 #include <flakecast/text.hpp>
 
+#include "csv_scanning.hpp"
+
 namespace flakecast {
 namespace {
 
+using namespace csv;
+
 constexpr size_t kLongestRow = 16 << 20;
-constexpr size_t kNowhere = std::string_view::npos;
 
 bool is_all_ascii(std::string_view text) {
   uint64_t bits = 0;
@@ -27,15 +30,6 @@ bool is_utf8(std::string_view text) {
     if (point == utf::illegal || point == utf::incomplete) return false;
   }
   return true;
-}
-
-/// As `trim`, but quick for the many cells that need none.
-std::string_view trim_cell(std::string_view cell) {
-  return cell.empty() || (cell.front() > ' ' && cell.back() > ' ') ? cell : trim(cell);
-}
-
-size_t find_line_end(std::string_view text) {
-  return std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; }) - text.begin();
 }
 
 size_t line_break_length(std::string_view text) { return text.starts_with("\r\n") ? 2 : !text.empty(); }
@@ -78,32 +72,61 @@ bool CsvReader::next(CsvRow& row) {
   return true;
 }
 
+void CsvReader::read_block(std::string& buffer) {
+  if (text_.size() > 2 * kLongestRow) {
+    throw Error("line {} is longer than {} MiB, which is the limit", line_, kLongestRow >> 20);
+  }
+  text_ = blocks_.next(buffer);
+  has_returns_ = text_.find('\r') != kNowhere;
+  is_ascii_ = is_all_ascii(text_);
+}
+
 bool CsvReader::read_row(CsvRow& row) {
   while (text_.empty() || !take_row(row)) {
-    if (blocks_.at_end()) return false;
-    if (text_.size() > 2 * kLongestRow) {
-      throw Error("line {} is longer than {} MiB, which is the limit", line_, kLongestRow >> 20);
-    }
+    if (at_end()) return false;
     blocks_.put_back(text_);
-    text_ = blocks_.next(buffer_);
-    has_returns_ = text_.find('\r') != kNowhere;
-    is_ascii_ = is_all_ascii(text_);
+    read_block(buffer_);
+  }
+  return true;
+}
+
+CsvReader CsvReader::empty_part() const {
+  CsvReader part(BlockReader(""), header_);
+  part.is_part_ = true;
+  return part;
+}
+
+void CsvReader::skip_rows() {
+  for (CsvRow row; !text_.empty();) {
+    const size_t length = length_of_regular_rows(text_, header_.separator, has_returns_);
+    line_ += count_line_breaks(text_.substr(0, length), has_returns_);
+    text_.remove_prefix(length);
+    if (text_.empty() || !take_row(row)) return;
+  }
+}
+
+bool CsvReader::split_off(CsvReader& part) {
+  for (part.text_ = {}; part.text_.empty();) {
+    if (at_end()) return false;
+    read_block(part.buffer_);
+    const std::string_view block = text_;
+    part.line_ = line_;
+    part.has_returns_ = has_returns_;
+    part.is_ascii_ = is_ascii_;
+    skip_rows();
+    part.text_ = block.substr(0, block.size() - text_.size());
+    blocks_.put_back(text_);
   }
   return true;
 }
 
 bool CsvReader::take_row(CsvRow& row) {
   const size_t end = has_returns_ ? find_line_end(text_) : std::min(text_.find('\n'), text_.size());
-  if (!blocks_.at_end() && (end == text_.size() || text_.substr(end) == "\r")) return false;
+  if (!at_end() && (end == text_.size() || text_.substr(end) == "\r")) return false;
   row.line = line_;
   row.cells.clear();
   row.fault.clear();
-  std::string_view line = text_.substr(0, end);
-  if (line.find('"') == kNowhere) {
-    for (size_t cut = 0; (cut = line.find(header_.separator)) != kNowhere; line.remove_prefix(cut + 1)) {
-      row.cells.push_back(trim_cell(line.substr(0, cut)));
-    }
-    row.cells.push_back(trim_cell(line));
+  if (split_simple(text_.substr(0, end), header_.separator, row.cells)) {
     text_.remove_prefix(end);
   } else if (!take_quoted_row(row)) {
     if (row.fault.empty()) return false;
@@ -120,6 +143,7 @@ bool CsvReader::take_quoted_row(CsvRow& row) {
   const auto skip_spaces = [](std::string_view& text) {
     while (text.starts_with(' ')) text.remove_prefix(1);
   };
+  row.cells.clear();
   unquoted_.clear();
   unquoted_.reserve(text_.size());  // cells point into it, so it must not move
   std::string_view rest = text_;
@@ -128,7 +152,7 @@ bool CsvReader::take_quoted_row(CsvRow& row) {
     if (rest.starts_with('"')) {
       const size_t start = unquoted_.size();
       if (!take_quoted(rest, unquoted_)) {
-        if (blocks_.at_end() || text_.size() > kLongestRow) row.fault = "a quote is opened and never closed";
+        if (at_end() || text_.size() > kLongestRow) row.fault = "a quote is opened and never closed";
         return false;
       }
       row.cells.push_back(trim_cell(std::string_view(unquoted_).substr(start)));
@@ -144,14 +168,16 @@ bool CsvReader::take_quoted_row(CsvRow& row) {
     }
     if (!rest.starts_with(header_.separator)) break;
   }
-  if (!blocks_.at_end() && (rest.empty() || rest == "\r")) return false;
-  line_ += std::ranges::count(unquoted_, '\n');
+  if (!at_end() && (rest.empty() || rest == "\r")) return false;
+  line_ += count_line_breaks(text_.substr(0, text_.size() - rest.size()), has_returns_);
   text_ = rest;
   return true;
 }
 
 bool CsvReader::is_filler(const CsvRow& row) const {
-  const auto is_rule = [](std::string_view cell) { return cell.find_first_not_of("-:=+") == kNowhere; };
+  const auto is_rule = [](std::string_view cell) {
+    return std::ranges::all_of(cell, [](char c) { return c == '-' || c == ':' || c == '=' || c == '+'; });
+  };
   const std::string_view first = row.cells.front();
   if (row.cells.size() == 1 && first.starts_with("```")) return true;
   if (first == "Total" || first == "TOTAL" || first == "Grand Total") {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <flakecast/text.hpp>
+#include <flakecast/threads.hpp>
 
 namespace flakecast::records {
 namespace {
@@ -10,16 +11,34 @@ constexpr size_t kBatchRecords = 2'000;
 
 bool tells_its_run(const Record& record) { return record.run_id || record.run_number || time_of(record); }
 
+/// Beyond a few threads, reading the file is what takes the time.
+unsigned threads_for(const Input& input) {
+  constexpr unsigned kMostThreads = 8;
+  return input.head().size() < (64 << 10) ? 1 : std::min(usable_cores(), kMostThreads);
+}
+
+bool repeats_record(const Row& row, const Assembler::Desk::LastRecord& last) {
+  const auto same = [&](const auto& cell) { return row.cells[cell.first] == cell.second; };
+  return last.columns == &row.columns && std::ranges::all_of(last.cells, same);
+}
+
+void remember_cells(const Row& row, Assembler::Desk::LastRecord& last) {
+  last.columns = &row.columns;
+  last.cells.clear();
+  for (const Column& column : row.columns.about_job()) last.cells.emplace_back(column.cell, row.cells[column.cell]);
+}
+
 }  // namespace
 
 Assembler::Assembler(const Input& input, const Host& host, DateOrder order)
-    : host_(host), dates_(order), file_hash_(stable_hash(input.head()).substr(0, 10)) {}
+    : host_(host), dates_(order), desks_(threads_for(input)), file_hash_(stable_hash(input.head()).substr(0, 10)) {}
 
-bool Assembler::add(const Row& row, std::span<const Result> tests, TableBuilder& batch) {
+bool Assembler::add(const Row& row, std::span<const Result> tests, Desk& desk) {
   if (row.names_test()) {
     if (!tests.empty()) throw Error("it has both a test and a list of tests");
-    return add_flat(row);
+    return add_flat(row, desk);
   }
+  TableBuilder& batch = desk.batch;
   if (!row.cell(Meaning::test_outcome).empty()) throw Error("it has the outcome of a test, but not its name");
   std::optional<Record> record = read_record(row, dates_, batch);
   if (!record) return false;
@@ -37,37 +56,33 @@ bool Assembler::add(const Row& row, std::span<const Result> tests, TableBuilder&
   return true;
 }
 
-bool Assembler::add_flat(const Row& row) {
-  const std::scoped_lock lock(mutex_);
-  const Try test = read_try(row, flat_.names());
-  if (!repeats_last_record(row)) {
-    std::optional<Record> record = read_record(row, dates_, flat_.names());
+bool Assembler::add_flat(const Row& row, Desk& desk) {
+  auto& [batch, flat, last] = desk;
+  const Try test = read_try(row, flat.names());
+  if (!repeats_record(row, last)) {
+    std::optional<Record> record = read_record(row, dates_, flat.names());
     if (!record) return false;
     if (tells_its_run(*record)) {
-      remember_cells(row);
+      remember_cells(row, last);
     } else {
       if (!dates_.settled()) return false;
-      number_run(*record, &test, flat_.names());
-      last_.columns = nullptr;
+      number_run(*record, &test, flat.names());
+      last.columns = nullptr;
     }
-    last_.index = flat_.record_for(*record);
-    last_.time = time_of(*record);
+    last.index = flat.record_for(*record);
+    last.time = time_of(*record);
   }
-  flat_.add(last_.index, test, last_.time);
+  flat.add(last.index, test, last.time);
   return true;
 }
 
-bool Assembler::repeats_last_record(const Row& row) const {
-  const auto same = [&](const auto& cell) { return row.cells[cell.first] == cell.second; };
-  return last_.columns == &row.columns && std::ranges::all_of(last_.cells, same);
-}
-
-void Assembler::remember_cells(const Row& row) {
-  last_.columns = &row.columns;
-  last_.cells.clear();
-  for (const Column& column : row.columns.all()) {
-    if (!is_about_test(row.columns, column)) last_.cells.emplace_back(column.cell, row.cells[column.cell]);
+void Assembler::finish() {
+  FlatRows& flat = desks_.front().flat;
+  for (Desk& desk : desks_) {
+    host_.emit(desk.batch);
+    if (&desk.flat != &flat) flat.take(std::move(desk.flat));
   }
+  host_.emit(flat.finish());
 }
 
 void Assembler::number_run(Record& record, const Try* test, TableBuilder& names) {

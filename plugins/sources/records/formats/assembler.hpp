@@ -1,6 +1,6 @@
 #pragma once
 
-#include <mutex>
+#include <deque>
 
 #include "flat_rows.hpp"
 
@@ -10,38 +10,43 @@ namespace flakecast::records {
 ///
 /// Some rows can be read only at the end: one with an ambiguous date needs the other dates, and one with neither id
 /// nor time needs its place among its like. `add` returns false for those. The caller keeps them, calls
-/// `begin_second_pass`, and adds them again from one thread, in the order of their lines.
+/// `begin_second_pass`, and adds them again at one desk, in the order of their lines.
 class Assembler {
  public:
-  Assembler(const Input& input, const Host& host, DateOrder order);
+  /// What one thread has gathered.
+  struct Desk {
+    /// The record of the last flat row. Most rows repeat its cells, which then need no reading.
+    struct LastRecord {
+      const Columns* columns = nullptr;
+      std::vector<std::pair<size_t, std::string>> cells;
+      uint32_t index = 0;
+      Time time = 0;
+    };
 
-  /// `tests` are those that the row lists, with names from `batch`. Each thread brings a batch of its own, and emits
-  /// it at the end. Throws Error if the row cannot be read.
-  bool add(const Row& row, std::span<const Result> tests, TableBuilder& batch);
-  void begin_second_pass() { dates_.settle(); }
-  /// Emits the records that were gathered from flat rows.
-  void finish() { host_.emit(flat_.finish()); }
-
- private:
-  /// The record of the last flat row. Most rows repeat its cells, which then need no reading.
-  struct LastRecord {
-    const Columns* columns = nullptr;
-    std::vector<std::pair<size_t, std::string>> cells;
-    uint32_t index = 0;
-    Time time = 0;
+    TableBuilder batch;
+    FlatRows flat;
+    LastRecord last;
   };
 
-  bool add_flat(const Row& row);
-  bool repeats_last_record(const Row& row) const;
-  void remember_cells(const Row& row);
+  Assembler(const Input& input, const Host& host, DateOrder order);
+
+  /// One for each thread that is worth starting for this file.
+  std::deque<Desk>& desks() { return desks_; }
+
+  /// `tests` are those that the row lists, with names from the desk's batch. Throws Error if the row cannot be read.
+  bool add(const Row& row, std::span<const Result> tests, Desk& desk);
+  void begin_second_pass() { dates_.settle(); }
+  /// Emits what is left on the desks.
+  void finish();
+
+ private:
+  bool add_flat(const Row& row, Desk& desk);
   /// Gives a run to a record with neither id nor time: the nth such row of a job or test is in the nth run.
   void number_run(Record& record, const Try* test, TableBuilder& names);
 
   const Host& host_;
   DateReader dates_;
-  std::mutex mutex_;
-  FlatRows flat_;
-  LastRecord last_;
+  std::deque<Desk> desks_;
   std::string file_hash_;
   std::map<std::string, uint32_t> occurrences_;
   std::map<std::pair<std::string, uint32_t>, size_t> numbered_runs_;

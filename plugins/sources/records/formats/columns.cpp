@@ -97,6 +97,20 @@ bool is_field(const Column& column, std::string_view key) {
   return (column.meaning == Meaning::text || column.meaning == Meaning::id) && kTextFields[column.field].key == key;
 }
 
+bool is_about_test(const Columns& columns, const Column& column) {
+  switch (column.meaning) {
+    case Meaning::outcome:
+    case Meaning::passed:
+      return !columns.find(Meaning::test_outcome);
+    case Meaning::message:
+      return !columns.find(Meaning::test_message);
+    case Meaning::duration:
+      return !columns.find(Meaning::test_duration);
+    default:
+      return column.meaning >= Meaning::test;
+  }
+}
+
 }  // namespace
 
 Columns::Columns(Cells names, bool decimal_comma) : decimal_comma_(decimal_comma) {
@@ -118,6 +132,7 @@ Columns::Columns(Cells names, bool decimal_comma) : decimal_comma_(decimal_comma
   }
   for (size_t place = columns_.size(); place > 0; --place)
     places_[static_cast<size_t>(columns_[place - 1].meaning)] = place;
+  for (const Column& column : columns_) (is_about_test(*this, column) ? about_test_ : about_job_).push_back(column);
 }
 
 const Column* Columns::outcome() const {

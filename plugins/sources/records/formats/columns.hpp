@@ -50,6 +50,9 @@ class Columns {
   explicit Columns(Cells names, bool decimal_comma = false);
 
   const std::vector<Column>& all() const { return columns_; }
+  /// How they divide in a row that names a test.
+  const std::vector<Column>& about_test() const { return about_test_; }
+  const std::vector<Column>& about_job() const { return about_job_; }
   /// Null if there is none.
   const Column* find(Meaning meaning) const {
     const size_t place = places_[static_cast<size_t>(meaning)];
@@ -63,7 +66,7 @@ class Columns {
   bool describe_records() const;
 
  private:
-  std::vector<Column> columns_;
+  std::vector<Column> columns_, about_test_, about_job_;
   std::array<size_t, static_cast<size_t>(Meaning::tests) + 1> places_{};  ///< by meaning, counted from 1
   bool decimal_comma_;
 };

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <flakecast/threads.hpp>
+#include <mutex>
 
 #include "assembler.hpp"
 #include "formats.hpp"
@@ -10,6 +12,7 @@ Columns columns_of(const CsvHeader& header) {
   return Columns(std::vector<std::string_view>(header.names.begin(), header.names.end()), header.separator == ';');
 }
 
+/// Threads take turns to split a part off the file, and each reads the rows of its part.
 class CsvFile {
  public:
   CsvFile(const Input& input, const CsvHeader& header, const Host& host, DateOrder order)
@@ -18,24 +21,15 @@ class CsvFile {
         columns_(columns_of(header)),
         assembler_(input, host, order) {}
 
-  void read_rows() {
-    for (CsvRow row; reader_.next(row) && !host_.cancelled();) {
-      if (!row.fault.empty()) {
-        host_.problem(row.line, row.fault);
-        continue;
-      }
-      for (const Column& column : columns_.all()) {
-        if (column.meaning != Meaning::test && is_absent(row.cells[column.cell])) row.cells[column.cell] = {};
-      }
-      if (!add(row.line, row.cells)) waiting_.push_back({row.line, {row.cells.begin(), row.cells.end()}});
-    }
-  }
-
-  void finish() {
+  void read() {
+    std::deque<Assembler::Desk>& desks = assembler_.desks();
+    on_threads(desks.size(), [&](unsigned index) { work(desks[index]); });
     assembler_.begin_second_pass();
-    for (const auto& [line, cells] : waiting_) add(line, std::vector<std::string_view>(cells.begin(), cells.end()));
-    host_.emit(batch_);
+    std::ranges::sort(waiting_, {}, &WaitingRow::line);
+    for (const auto& [line, cells] : waiting_)
+      add(line, std::vector<std::string_view>(cells.begin(), cells.end()), desks.front());
     assembler_.finish();
+    if (failure_) std::rethrow_exception(failure_);
   }
 
  private:
@@ -44,9 +38,43 @@ class CsvFile {
     std::vector<std::string> cells;
   };
 
+  void work(Assembler::Desk& desk) {
+    std::vector<WaitingRow> waiting;
+    CsvRow row;
+    for (CsvReader part = reader_.empty_part(); next(part);) {
+      while (part.next(row)) {
+        if (!row.fault.empty()) {
+          host_.problem(row.line, row.fault);
+          continue;
+        }
+        blank_absent_cells(row);
+        if (!add(row.line, row.cells, desk)) waiting.push_back({row.line, {row.cells.begin(), row.cells.end()}});
+      }
+    }
+    const std::scoped_lock lock(mutex_);
+    std::ranges::move(waiting, std::back_inserter(waiting_));
+  }
+
+  bool next(CsvReader& part) {
+    const std::scoped_lock lock(mutex_);
+    try {
+      return !failure_ && !host_.cancelled() && reader_.split_off(part);
+    } catch (const Error&) {
+      failure_ = std::current_exception();
+      return false;
+    }
+  }
+
+  void blank_absent_cells(CsvRow& row) const {
+    for (const Column& column : columns_.all()) {
+      std::string_view& cell = row.cells[column.cell];
+      if (cell.size() <= kLongestAbsence && column.meaning != Meaning::test && is_absent(cell)) cell = {};
+    }
+  }
+
   /// False if the row has to wait.
-  bool add(uint64_t line, Cells cells) try {
-    return assembler_.add({line, columns_, cells}, {}, batch_);
+  bool add(uint64_t line, Cells cells, Assembler::Desk& desk) try {
+    return assembler_.add({line, columns_, cells}, {}, desk);
   } catch (const Error& error) {
     host_.problem(line, error.what());
     return true;
@@ -56,8 +84,9 @@ class CsvFile {
   CsvReader reader_;
   Columns columns_;
   Assembler assembler_;
-  TableBuilder batch_;
+  std::mutex mutex_;
   std::vector<WaitingRow> waiting_;
+  std::exception_ptr failure_;
 };
 
 }  // namespace
@@ -77,14 +106,7 @@ std::optional<CsvHeader> find_records_header(std::string_view head) {
 }
 
 void read_csv(const Input& input, const CsvHeader& header, const Host& host, DateOrder order) {
-  CsvFile file(input, header, host, order);
-  try {
-    file.read_rows();
-  } catch (const Error&) {
-    file.finish();
-    throw;
-  }
-  file.finish();
+  CsvFile(input, header, host, order).read();
 }
 
 }  // namespace flakecast::records

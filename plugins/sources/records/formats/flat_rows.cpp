@@ -1,6 +1,7 @@
 #include "flat_rows.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace flakecast::records {
 namespace {
@@ -28,7 +29,9 @@ uint32_t FlatRows::record_for(const Record& fields) {
   const auto [found, added] = by_identity_.try_emplace(identity_of(fields), records_.size());
   if (added) {
     records_.push_back(fields);
-    tries_.emplace_back();
+    // Jobs tend to list as many tests as the last did.
+    const size_t likely = rows_.empty() ? 0 : rows_.back().entries.size();
+    rows_.emplace_back().entries.reserve(likely);
   } else {
     absorb(records_[found->second], fields);
   }
@@ -60,29 +63,91 @@ uint32_t FlatRows::united(uint32_t labels, uint32_t others) {
   return batch_.labels(std::move(all));
 }
 
-std::vector<Result> FlatRows::in_order(std::vector<TimedTry> tries) const {
+template <class Visit>
+void FlatRows::Rows::for_each(Visit visit) const {
+  auto next_unusual = unusual.begin();
+  auto next_time = times.begin();
+  Time time = 0;
+  for (uint32_t position = 0; position < entries.size(); ++position) {
+    if (next_time != times.end() && next_time->first == position) time = next_time++->second;
+    if (next_unusual != unusual.end() && next_unusual->first == position) {
+      visit(next_unusual++->second, time);
+    } else {
+      visit(Try{{entries[position].test, outcome::pass, 0, entries[position].duration_s}}, time);
+    }
+  }
+}
+
+void FlatRows::add(uint32_t record, const Try& test, Time time) {
+  Rows& rows = rows_[record];
+  const uint32_t position = rows.entries.size();
+  if (rows.times.empty() || rows.times.back().second != time) rows.times.emplace_back(position, time);
+  if (test.result.outcome != outcome::pass || test.result.message || test.number)
+    rows.unusual.emplace_back(position, test);
+  rows.entries.push_back({test.result.test, test.result.duration_s});
+}
+
+Record FlatRows::adopted(Record record, const Table& from) {
+  for (const auto& field : kTextFields) record.*field.member = batch_.name(from.text(record.*field.member));
+  for (const auto set : {&Record::labels, &Record::context}) {
+    std::vector<Label> labels;
+    for (const Label& label : from.labels(record.*set))
+      labels.push_back({batch_.name(from.text(label.key)), batch_.name(from.text(label.value))});
+    record.*set = batch_.labels(std::move(labels));
+  }
+  return record;
+}
+
+void FlatRows::take(FlatRows other) {
+  const Table from = other.batch_.table();
+  std::vector<TestId> tests;
+  for (const Test& test : from.tests())
+    tests.push_back(batch_.test(from.text(test.name), from.text(test.variant), from.text(test.file)));
+  for (size_t index = 0; index < other.records_.size(); ++index) {
+    Rows rows = std::move(other.rows_[index]);
+    for (Rows::Entry& entry : rows.entries) entry.test = tests[entry.test];
+    for (auto& [position, test] : rows.unusual) {
+      test.result.test = tests[test.result.test];
+      test.result.message = batch_.name(from.text(test.result.message));
+    }
+    const uint32_t record = record_for(adopted(other.records_[index], from));
+    if (rows_[record].entries.empty()) {
+      rows_[record] = std::move(rows);
+    } else {
+      rows.for_each([&](const Try& test, Time time) { add(record, test, time); });
+    }
+  }
+}
+
+/// Puts each test's tries in their order, and drops the copies.
+void FlatRows::sort_tries(std::vector<TimedTry>& tries) const {
   const auto place = [&](const TimedTry& t) {
     const Result& result = t.test.result;
-    return std::tuple(t.test.number, t.time, t.test.then_passed, -gravity(result.outcome), batch_.text(result.message),
-                      result.duration_s);
+    return std::tuple(result.test, t.test.number, t.time, t.test.then_passed, -gravity(result.outcome),
+                      batch_.text(result.message), result.duration_s);
   };
-  const auto before = [&](const TimedTry& a, const TimedTry& b) {
-    return a.test.result.test != b.test.result.test ? a.test.result.test < b.test.result.test : place(a) < place(b);
-  };
-  if (!std::ranges::is_sorted(tries, before)) std::ranges::sort(tries, before);
-  std::vector<Result> results;
-  results.reserve(tries.size());
-  for (size_t index = 0; index < tries.size(); ++index) {
-    const bool is_copy = index > 0 && !before(tries[index - 1], tries[index]);
-    if (!is_copy) append_results(tries[index].test, results);
-  }
-  return results;
+  std::ranges::sort(tries, {}, place);
+  tries.erase(std::ranges::unique(tries, {}, place).begin(), tries.end());
 }
 
 const TableBuilder& FlatRows::finish() {
-  for (size_t index = 0; index < records_.size(); ++index) {
+  std::vector<uint32_t> last_listed_in(batch_.table().tests().size(), kNone);
+  std::vector<Result> results;
+  for (uint32_t index = 0; index < records_.size(); ++index) {
+    const Rows rows = std::move(rows_[index]);
+    const bool repeats_a_test = std::ranges::any_of(rows.entries, [&](const Rows::Entry& entry) {
+      return std::exchange(last_listed_in[entry.test], index) == index;
+    });
+    results.clear();
+    if (repeats_a_test) {
+      std::vector<TimedTry> tries;
+      rows.for_each([&](const Try& test, Time time) { tries.push_back({test, time}); });
+      sort_tries(tries);
+      for (const TimedTry& timed : tries) append_results(timed.test, results);
+    } else {
+      rows.for_each([&](const Try& test, Time) { append_results(test, results); });
+    }
     Record& record = records_[index];
-    const std::vector<Result> results = in_order(std::move(tries_[index]));
     if (!record.outcome) record.outcome = outcome_from_tests(results);
     batch_.add(record, results);
   }

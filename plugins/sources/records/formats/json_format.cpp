@@ -1,5 +1,6 @@
 #include <algorithm>
-#include <thread>
+#include <flakecast/threads.hpp>
+#include <mutex>
 
 #include "formats.hpp"
 #include "json_rows.hpp"
@@ -13,17 +14,12 @@ class JsonFile {
   JsonFile(const Input& input, const Host& host, DateOrder order)
       : host_(host), splitter_(input), assembler_(input, host, order) {}
 
-  void read(unsigned threads) {
+  void read() {
     std::deque<JsonRows> parsers;
-    while (parsers.size() < threads) parsers.emplace_back(assembler_, host_);
-    {
-      std::vector<std::jthread> others;
-      for (unsigned index = 1; index < threads; ++index) others.emplace_back([&, index] { work(parsers[index]); });
-      work(parsers.front());
-    }
+    for (Assembler::Desk& desk : assembler_.desks()) parsers.emplace_back(assembler_, desk, host_);
+    on_threads(parsers.size(), [&](unsigned index) { work(parsers[index]); });
     assembler_.begin_second_pass();
     for (const auto& [number, object] : waiting_) parsers.front().add({object.line, object.text, number});
-    parsers.front().emit_batch();
     assembler_.finish();
     if (failure_) std::rethrow_exception(failure_);
   }
@@ -42,7 +38,6 @@ class JsonFile {
         waiting_.emplace(object.number, WaitingObject{object.line, object.text});
       }
     }
-    parser.emit_batch();
   } catch (...) {
     const std::scoped_lock lock(mutex_);
     failure_ = std::current_exception();
@@ -74,11 +69,6 @@ bool is_json_of_records(std::string_view head) {
   });
 }
 
-void read_json(const Input& input, const Host& host, DateOrder order) {
-  // Beyond a few threads, reading the file is what takes the time.
-  constexpr unsigned kMostThreads = 8;
-  const bool is_long = input.head().size() >= (64 << 10);
-  JsonFile(input, host, order).read(is_long ? std::clamp(std::thread::hardware_concurrency(), 1U, kMostThreads) : 1);
-}
+void read_json(const Input& input, const Host& host, DateOrder order) { JsonFile(input, host, order).read(); }
 
 }  // namespace flakecast::records

@@ -14,11 +14,11 @@ namespace flakecast::records {
 /// assembler has finished.
 class JsonRows {
  public:
-  JsonRows(Assembler& assembler, const Host& host) : assembler_(assembler), host_(host) {}
+  JsonRows(Assembler& assembler, Assembler::Desk& desk, const Host& host)
+      : assembler_(assembler), desk_(desk), host_(host) {}
 
   /// False if the object has to wait for the second pass. One that cannot be read is reported to the host.
   bool add(const JsonText& object);
-  void emit_batch() { host_.emit(std::exchange(batch_, {})); }
 
  private:
   void flatten(simdjson::dom::object object);
@@ -31,9 +31,9 @@ class JsonRows {
   std::string_view text_in(std::string_view key, simdjson::dom::element value);
 
   Assembler& assembler_;
+  Assembler::Desk& desk_;
   const Host& host_;
   simdjson::dom::parser parser_;
-  TableBuilder batch_;
   std::unordered_map<std::string, Columns> columns_by_keys_;
 
   // Of the current object.

@@ -88,25 +88,10 @@ void read_cell(const Row& row, const Column& column, DateReader& dates, TableBui
 
 }  // namespace
 
-bool is_about_test(const Columns& columns, const Column& column) {
-  switch (column.meaning) {
-    case Meaning::outcome:
-    case Meaning::passed:
-      return !columns.find(Meaning::test_outcome);
-    case Meaning::message:
-      return !columns.find(Meaning::test_message);
-    case Meaning::duration:
-      return !columns.find(Meaning::test_duration);
-    default:
-      return column.meaning >= Meaning::test;
-  }
-}
-
 std::optional<Record> read_record(const Row& row, DateReader& dates, TableBuilder& names) {
-  const bool flat = row.names_test();
   Draft draft;
-  for (const Column& column : row.columns.all()) {
-    if (row.cells[column.cell].empty() || (flat && is_about_test(row.columns, column))) continue;
+  for (const Column& column : row.names_test() ? row.columns.about_job() : row.columns.all()) {
+    if (row.cells[column.cell].empty()) continue;
     naming_column(column, [&] { read_cell(row, column, dates, names, draft); });
   }
   if (draft.waits) return std::nullopt;
@@ -121,9 +106,9 @@ Try read_try(const Row& row, TableBuilder& names) {
   std::string_view class_name;
   std::string_view variant;
   std::string_view file;
-  for (const Column& column : row.columns.all()) {
+  for (const Column& column : row.columns.about_test()) {
     const std::string_view cell = row.cells[column.cell];
-    if (column.meaning < Meaning::outcome || cell.empty() || !is_about_test(row.columns, column)) continue;
+    if (cell.empty()) continue;
     naming_column(column, [&] {
       switch (column.meaning) {
         case Meaning::test:
@@ -167,6 +152,10 @@ Try read_try(const Row& row, TableBuilder& names) {
 }
 
 void set_outcome(Try& test, std::string_view word) {
+  if (word == "pass" || word == "passed") {
+    test.result.outcome = outcome::pass;
+    return;
+  }
   if (const std::optional<Outcome> known = parse_outcome(word)) {
     const bool stands = *known == outcome::pass || *known == outcome::fail || *known == outcome::unknown;
     test.result.outcome = stands ? *known : outcome::skipped;
@@ -178,11 +167,6 @@ void set_outcome(Try& test, std::string_view word) {
   }
   test.result.outcome = outcome::fail;
   test.then_passed = lower == "flaky";
-}
-
-void append_results(const Try& test, std::vector<Result>& results) {
-  if (test.result.outcome != outcome::unknown) results.push_back(test.result);
-  if (test.then_passed) results.push_back({test.result.test, outcome::pass, 0, 0});
 }
 
 Outcome outcome_from_tests(std::span<const Result> results) {

@@ -28,9 +28,6 @@ struct Try {
   bool then_passed = false;  ///< the outcome was "flaky": this failure, and then a pass
 };
 
-/// True if the column is about the test, in a row that names one.
-bool is_about_test(const Columns& columns, const Column& column);
-
 /// Nothing if a date in the row has to wait for the rest of the file.
 std::optional<Record> read_record(const Row& row, DateReader& dates, TableBuilder& names);
 /// For a row that names a test.
@@ -39,7 +36,10 @@ Try read_try(const Row& row, TableBuilder& names);
 /// Sets the outcome of a try from a runner's word for it.
 void set_outcome(Try& test, std::string_view word);
 /// Appends the results that the try stands for: none if its outcome is unknown.
-void append_results(const Try& test, std::vector<Result>& results);
+inline void append_results(const Try& test, std::vector<Result>& results) {
+  if (test.result.outcome != outcome::unknown) results.push_back(test.result);
+  if (test.then_passed) results.push_back({test.result.test, outcome::pass, 0, 0});
+}
 /// For a job that states no outcome: a failure if the last try of any test is one.
 Outcome outcome_from_tests(std::span<const Result> results);
 

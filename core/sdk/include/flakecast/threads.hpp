@@ -1,0 +1,14 @@
+#pragma once
+
+#include <functional>
+
+namespace flakecast {
+
+/// FLAKECAST_THREADS, or else the cores that this process may run on. At least 1.
+unsigned usable_cores();
+
+/// Calls `work` with 0 to `count` - 1, each on a thread of its own, and waits for them all.
+/// Throws what the first of them threw, in that order.
+void on_threads(unsigned count, const std::function<void(unsigned)>& work);
+
+}  // namespace flakecast
