@@ -78,8 +78,9 @@ class MachineInquiry {
          at >= 0 && at < std::ssize(shifts); at += direction) {
       const Shift& shift = shifts[at];
       if (shift.time > inquiry_.horizon.now || neighbours.size() >= kMostShifts || reach < kFaintestReach) break;
+      if (!inquiry_.horizon.shows(shift.record)) continue;
       const Case* red = inquiry_.casebook.case_of(shift.record);
-      if (!inquiry_.horizon.shows(shift.record) || (red && !red->weighed)) continue;
+      if (red && !red->weighed) continue;
       const double leave =
           std::min(0.9, 0.005 + std::abs(shift.time - std::exchange(previous, shift.time)) / prior_.lasts);
       neighbours.push_back({red ? strike_of(*red) : 0, leave});
