@@ -1,1 +1,1 @@
-flakecast_stage(history Boost::headers PRIVATE PkgConfig::re2)
+flakecast_stage(history Boost::headers tsl::robin_map PRIVATE PkgConfig::re2)

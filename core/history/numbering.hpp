@@ -1,9 +1,10 @@
 #pragma once
 
+#include <tsl/robin_map.h>
+
 #include <array>
 #include <boost/container_hash/hash.hpp>
 #include <flakecast/record.hpp>
-#include <unordered_map>
 
 namespace flakecast {
 
@@ -26,7 +27,7 @@ class Numbering {
   }
 
  private:
-  std::unordered_map<Key, uint32_t, boost::hash<Key>> numbers_;
+  tsl::robin_map<Key, uint32_t, boost::hash<Key>> numbers_;
 };
 
 }  // namespace flakecast

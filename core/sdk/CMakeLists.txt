@@ -13,7 +13,7 @@ target_include_directories(flakecast_sdk PUBLIC include)
 target_compile_options(flakecast_sdk PRIVATE -ffunction-sections)
 target_link_libraries(flakecast_sdk
   PUBLIC fmt::fmt
-  PRIVATE Boost::headers date::date Eigen3::Eigen nlohmann_json::nlohmann_json PkgConfig::re2)
+  PRIVATE Boost::headers date::date Eigen3::Eigen nlohmann_json::nlohmann_json PkgConfig::re2 tsl::robin_map)
 
 # Apart from the rest, so that only the plugins that speak HTTP link libcurl.
 add_library(flakecast_sdk_http STATIC src/http/http.cpp)

@@ -277,8 +277,7 @@ std::span<const Shift> Casebook::shifts(Scope scope, RecordId id) const {
 
 Shift Casebook::shift_of(RecordId id) const {
   const Record& record = history_.record(id);
-  const Time start = record.runner || !record.queued_at ? record.started_at : record.queued_at;
-  return {start ? std::min(start, time_of(record)) : time_of(record), id};
+  return {needed_at(record), id, is_red(record)};
 }
 
 double Casebook::usual_duration(RecordId id) const {

@@ -63,6 +63,7 @@ struct Suite {
 struct Shift {
   Time time;
   RecordId record;
+  bool is_red = false;  ///< spares a walk the look at each pass
 
   auto operator<=>(const Shift&) const = default;
 };

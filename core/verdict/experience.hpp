@@ -1,7 +1,8 @@
 #pragma once
 
+#include <tsl/robin_map.h>
+
 #include <boost/container_hash/hash.hpp>
-#include <unordered_map>
 
 #include "verdict/case.hpp"
 
@@ -45,7 +46,7 @@ class Experience {
   ByOrigin get(const Key& key) const;
 
   const History& history_;
-  std::unordered_map<Key, ByOrigin, boost::hash<Key>> counts_;
+  tsl::robin_map<Key, ByOrigin, boost::hash<Key>> counts_;
 };
 
 }  // namespace flakecast

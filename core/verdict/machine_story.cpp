@@ -79,7 +79,7 @@ class MachineInquiry {
       const Shift& shift = shifts[at];
       if (shift.time > inquiry_.horizon.now || neighbours.size() >= kMostShifts || reach < kFaintestReach) break;
       if (!inquiry_.horizon.shows(shift.record)) continue;
-      const Case* red = inquiry_.casebook.case_of(shift.record);
+      const Case* red = shift.is_red ? inquiry_.casebook.case_of(shift.record) : nullptr;
       if (red && !red->weighed) continue;
       const double leave =
           std::min(0.9, 0.005 + std::abs(shift.time - std::exchange(previous, shift.time)) / prior_.lasts);

@@ -1,3 +1,5 @@
+#include <tsl/robin_map.h>
+
 #include <algorithm>
 #include <cstring>
 #include <flakecast/table_builder.hpp>
@@ -45,7 +47,9 @@ bool is_plain_pass(const Result& result) { return result.outcome == outcome::pas
 struct TableBuilder::Storage {
   std::pmr::monotonic_buffer_resource arena;
   std::vector<fc_str> names{{"", 0}};
-  std::pmr::unordered_map<std::string_view, Name> name_ids{&arena};
+  tsl::robin_map<std::string_view, Name, std::hash<std::string_view>, std::equal_to<>,
+                 std::allocator<std::pair<std::string_view, Name>>, /*StoreHash=*/true>
+      name_ids;
   ListPool<Label> labels;
   ListPool<TestId> rosters;
   std::vector<Test> tests;

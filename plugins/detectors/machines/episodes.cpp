@@ -35,11 +35,6 @@ Episode cut_episode(const History& history, Name owner, const std::vector<Record
 
 }  // namespace
 
-Time needed_at(const Record& record) {
-  const Time start = record.runner || !record.queued_at ? record.started_at : record.queued_at;
-  return start ? start : time_of(record);
-}
-
 std::vector<RecordId> Episode::passes_before(const History& history) const {
   std::vector<RecordId> passes(timeline.begin(), timeline.begin() + first);
   std::erase_if(passes, [&](RecordId id) { return history.verdict_of(id); });

@@ -28,9 +28,6 @@ struct Pace {
   Time silence;  ///< with no job for this long it has been taken away, and its episode is over
 };
 
-/// When a job first needed its machine.
-Time needed_at(const Record& record);
-
 /// Splits an owner's jobs into episodes. `blamed` says of an `infra` verdict whether it blames this kind of owner.
 std::vector<Episode> find_episodes(const History& history, Name owner, std::vector<RecordId> jobs,
                                    const std::function<bool(const Verdict&)>& blamed, Pace pace);

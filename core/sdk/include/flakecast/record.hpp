@@ -49,6 +49,12 @@ inline Time time_of(const Record& record) {
   return record.run_created_at;
 }
 
+/// When the job first needed a machine: its start, or when it was queued if it never had a runner.
+inline Time needed_at(const Record& record) {
+  const Time start = record.runner || !record.queued_at ? record.started_at : record.queued_at;
+  return start && start < time_of(record) ? start : time_of(record);
+}
+
 /// How long the job ran, in seconds; 0 if that is unknown.
 inline double duration_of(const Record& record) {
   if (record.duration_s > 0) return record.duration_s;
