@@ -26,7 +26,7 @@ std::vector<std::string> rows_of(std::string_view text, bool in_parts = false) {
   for (CsvRow row; next(row);) {
     std::string cells;
     for (const std::string_view cell : row.cells) cells.append(cell) += '/';
-    cells.pop_back();
+    if (!cells.empty()) cells.pop_back();
     rows.push_back(fmt::format("{}: {}", row.line, row.fault.empty() ? cells : row.fault));
   }
   return rows;
