@@ -28,3 +28,4 @@ routes:
 # codeowners: .github/CODEOWNERS    # names the owners of failing tests, which routes can match
 # rules: [team-rules/]              # on top of the shipped ones
 # detectors: {slowdown: {enabled: false}}
+# serve: {token: "${FLAKECAST_TOKEN}", url: "https://ci.example.com"}    # to share the dashboard, and link alerts to it

@@ -30,3 +30,8 @@ foreach(script IN LISTS scripts)
     ENVIRONMENT "FLAKECAST_BUILD=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1"
     SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in ")
 endforeach()
+
+# The dashboard in a real browser.
+add_test(NAME web/dashboard.test.js COMMAND node --test tests/web/dashboard.test.js
+         WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+set_tests_properties(web/dashboard.test.js PROPERTIES ENVIRONMENT "FLAKECAST_BUILD=${PROJECT_BINARY_DIR}")

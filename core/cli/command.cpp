@@ -44,6 +44,14 @@ void CommandLine::add_history_options(CLI::App& command) {
   add_marks_option(command);
 }
 
+void CommandLine::add_server_option(CLI::App& command) {
+  command.parse_complete_callback([this] { arguments.needs_store = arguments.server.empty(); });
+  command
+      .add_option("--server", arguments.server, "A `serve` to use in place of a store; its token is FLAKECAST_TOKEN")
+      ->type_name("URL")
+      ->excludes("--db");
+}
+
 void CommandLine::add_marks_option(CLI::App& command) {
   command
       .add_option("--marks", arguments.marks,

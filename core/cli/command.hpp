@@ -28,6 +28,7 @@ struct Arguments {
   bool needs_store = false;  ///< so ./flakecast.yaml is read even with inputs
   std::string config;
   std::string store;
+  std::string server;  ///< in place of a store
   std::string marks;
   std::vector<std::string> rules;
   std::vector<std::string> plugin_dirs;
@@ -48,6 +49,8 @@ class CommandLine {
   CLI::App& add_reader(CLI::App& parent, const std::string& name, const std::string& summary, Action action);
   /// What `add_reader` adds, for a command whose own arguments come before the inputs.
   void add_history_options(CLI::App& command);
+  /// For a command that needs a store, or else a server that has one.
+  void add_server_option(CLI::App& command);
   void add_now_option(CLI::App& command);
   void add_marks_option(CLI::App& command);
 
@@ -63,6 +66,7 @@ void add_gate_command(CLI::App& program, CommandLine& line);
 void add_mark_command(CLI::App& program, CommandLine& line);
 void add_quarantine_command(CLI::App& program, CommandLine& line);
 void add_audit_command(CLI::App& program, CommandLine& line);
+void add_report_command(CLI::App& program, CommandLine& line);
 void add_export_command(CLI::App& program, CommandLine& line);
 void add_ingest_command(CLI::App& program, CommandLine& line);
 void add_serve_command(CLI::App& program, CommandLine& line);

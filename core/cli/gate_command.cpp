@@ -10,6 +10,7 @@
 #include "engine/advising.hpp"
 #include "report/advice_json.hpp"
 #include "report/advice_pages.hpp"
+#include "serve/remote_server.hpp"
 
 namespace flakecast {
 namespace {
@@ -22,12 +23,24 @@ struct GateArguments {
 /// Shells report a program that could not start, or was killed, with these.
 constexpr int kFirstShellStatus = 124;
 
-GateResult judge_reports(Engine& engine, const GateArguments& own) {
-  engine.store(Access::read);
+GateResult ask_server(RemoteServer& server, const Table& job) try {
+  return server.gate(job);
+} catch (const Error& error) {
+  return {.objections = {error.what()}};
+}
+
+GateResult judge_reports(Invocation& call, const GateArguments& own) {
+  Engine& engine = call.engine();
+  std::optional<RemoteServer> server;
+  if (call.server().empty()) {
+    engine.store(Access::read);
+  } else {
+    server.emplace(call.server());
+  }
   TableBuilder identity;
   Record record = identify_run(own.given, identity);
   if (!record.run_id) record.run_id = identity.name("(this job)");
-  record.finished_at = engine.now();
+  record.finished_at = server ? std::time(nullptr) : engine.now();
   identity.add(record);
 
   std::optional<TableBuilder> job;
@@ -36,7 +49,7 @@ GateResult judge_reports(Engine& engine, const GateArguments& own) {
   } catch (const Error& error) {
     return {.objections = {error.what()}};
   }
-  GateResult result = gate_job(engine, job->table());
+  GateResult result = server ? ask_server(*server, job->table()) : gate_job(engine, job->table());
   if (own.exit_status >= kFirstShellStatus) {
     result.objections.push_back(fmt::format("the tests were cut short, with exit status {}", own.exit_status));
   } else if (own.exit_status && result.failures.empty()) {
@@ -56,7 +69,7 @@ void tell_github_actions(Invocation& call, const GateResult& result) {
 }
 
 ExitStatus run_gate(Invocation& call, const GateArguments& own) {
-  GateResult result = judge_reports(call.engine(), own);
+  GateResult result = judge_reports(call, own);
   for (const Problem& note : call.engine().diagnostics().notes) result.remarks.push_back(to_string(note));
   call.diagnostics_are_in_output();
   if (call.format() == Format::json) {
@@ -74,12 +87,13 @@ void add_gate_command(CLI::App& program, CommandLine& line) {
   const auto own = std::make_shared<GateArguments>();
   CLI::App& command = line.add(program, "gate", "In a CI job: succeed only if every failure in its reports is excused",
                                [own](Invocation& call) { return run_gate(call, *own); });
-  command.parse_complete_callback([&line] { line.arguments.needs_store = true; });
   command.add_option("REPORT", line.arguments.inputs, "A test report, or a folder or a zip of them")->type_name("");
   command.add_option("--exit-status", own->exit_status, "The test runner's, to catch a failure that no report shows")
       ->type_name("N");
   line.add_now_option(command);
   line.add_marks_option(command);
+  line.add_server_option(command);
+  for (const char* local : {"--now", "--marks", "--rules"}) command.get_option("--server")->excludes(local);
   add_identity_options(command, own->given);
 }
 

@@ -4,11 +4,23 @@
 #include "cli/invocation.hpp"
 #include "cli/run_identity.hpp"
 #include "engine/monitor.hpp"
+#include "engine/pushes.hpp"
+#include "serve/remote_server.hpp"
 
 namespace flakecast {
 namespace {
 
-ExitStatus run_ingest(Invocation& call, const RunIdentity& given) {
+Ingested push_inputs(Invocation& call, const RunIdentity& given) {
+  RemoteServer server(call.server());
+  TableBuilder identity;
+  Record job = identify_run(given, identity);
+  if (job.run_id) job.finished_at = std::time(nullptr);
+  identity.add(job);
+  const Table table = identity.table();
+  return server.push(read_for_push(call.engine(), table.raw()).table(), table);
+}
+
+Ingested store_inputs(Invocation& call, const RunIdentity& given) {
   TableBuilder identity;
   Record job = identify_run(given, identity);
   if (job.run_id) {
@@ -19,7 +31,11 @@ ExitStatus run_ingest(Invocation& call, const RunIdentity& given) {
   }
   identity.add(job);
   const Table table = identity.table();
-  const Ingested counts = Monitor(call.engine()).ingest(&table.raw());
+  return Monitor(call.engine()).ingest(&table.raw());
+}
+
+ExitStatus run_ingest(Invocation& call, const RunIdentity& given) {
+  const Ingested counts = call.server().empty() ? store_inputs(call, given) : push_inputs(call, given);
   if (call.format() == Format::json) {
     call.out() << fmt::format(R"({{"read":{},"written":{}}})", counts.read, counts.written) << '\n';
   } else {
@@ -36,7 +52,7 @@ void add_ingest_command(CLI::App& program, CommandLine& line) {
   CLI::App& command = line.add(program, "ingest", "Add records to the store, and do no more",
                                [given](Invocation& call) { return run_ingest(call, *given); });
   add_identity_options(command, *given);
-  command.parse_complete_callback([&line] { line.arguments.needs_store = true; });
+  line.add_server_option(command);
   command.add_option("INPUT", line.arguments.inputs, "A file, a folder, or - for standard input")
       ->type_name("")
       ->required();

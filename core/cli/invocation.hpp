@@ -21,6 +21,8 @@ class Invocation {
   Engine& engine() { return *engine_; }
   /// True if the config or the command line adds rules to the shipped ones.
   bool has_own_rules() const { return has_own_rules_; }
+  /// Empty unless --server is given.
+  const std::string& server() const { return arguments_.server; }
   Format format() const { return arguments_.format; }
 
   /// Standard output. Asking for it ends the progress line.

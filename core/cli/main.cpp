@@ -46,6 +46,7 @@ ExitStatus run_program(int argc, char** argv) {
   add_mark_command(program, line);
   add_quarantine_command(program, line);
   add_audit_command(program, line);
+  add_report_command(program, line);
   add_export_command(program, line);
   add_ingest_command(program, line);
   add_serve_command(program, line);

@@ -24,7 +24,7 @@ ExitStatus run_serve(Invocation& call, const std::string& address) {
 
 void add_serve_command(CLI::App& program, CommandLine& line) {
   const auto address = std::make_shared<std::string>("127.0.0.1:8710");
-  line.add(program, "serve", "Scan on the config's schedule, and serve /healthz and /metrics",
+  line.add(program, "serve", "Scan on the config's schedule, and serve the dashboard, its API and /metrics",
            [address](Invocation& call) { return run_serve(call, *address); })
       .add_option("--listen", *address, "Where to listen; by default " + *address)
       ->type_name("HOST:PORT");

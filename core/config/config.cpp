@@ -83,7 +83,7 @@ StoreLocation parse_store_location(const std::string& text) {
 Config load_config(const std::filesystem::path& file) {
   static constexpr auto kKeys = std::to_array<std::string_view>(
       {"sources", "rules", "detectors", "plugin_dirs", "trunk", "store", "window", "retention", "lock_timeout",
-       "schedule", "sinks", "routes", "alerts", "owners", "codeowners", "marks", "gate"});
+       "schedule", "sinks", "routes", "alerts", "owners", "codeowners", "marks", "gate", "serve"});
   const YamlNode root = YamlNode::load(file);
   root.allow_keys(kKeys);
   Config config;
@@ -98,6 +98,7 @@ Config load_config(const std::filesystem::path& file) {
   if (const auto gate = root.find("gate")) config.gate = read_gate_policy(*gate);
   if (const auto sinks = root.find("sinks")) read_sinks(*sinks, config);
   if (const auto schedule = root.find("schedule")) config.schedule = read_schedule(*schedule);
+  if (const auto serve = root.find("serve")) config.serving = read_serving(*serve);
   read_store(root, config);
 
   std::vector<std::string_view> sinks;

@@ -9,6 +9,7 @@
 
 #include "config/alerting.hpp"
 #include "config/gate_policy.hpp"
+#include "config/serving.hpp"
 
 namespace flakecast {
 
@@ -49,6 +50,7 @@ struct Config {
 
   std::map<std::string, PluginConfig> sinks;
   Alerting alerting;
+  Serving serving;
 };
 
 /// Throws Error, with the file, line and column.

@@ -17,11 +17,12 @@ std::string sealed(const Envelope& envelope) {
   return envelope.dump(-1, ' ', false, Envelope::error_handler_t::replace);
 }
 
-Envelope finding_in(const News& news) {
+Envelope finding_in(const News& news, std::string_view dashboard) {
   const Incident& incident = *news.incident;
   Envelope finding = Envelope::parse(incident.latest.json);
   finding["id"] = incident.id;
   finding["status"] = incident.is_over() ? "resolved" : "open";
+  if (!dashboard.empty()) finding["url"] = fmt::format("{}/#/incident?id={}", dashboard, incident.id);
   if (!news.owners->empty()) finding["owners"] = *news.owners;
   if (incident.is_over() && !incident.ending.empty()) {
     finding["details"].insert(finding["details"].begin(), incident.ending);
@@ -30,9 +31,9 @@ Envelope finding_in(const News& news) {
   return finding;
 }
 
-Envelope findings_in(std::span<const News> news) {
+Envelope findings_in(std::span<const News> news, std::string_view dashboard) {
   Envelope findings = Envelope::array();
-  for (const News& item : news) findings.push_back(finding_in(item));
+  for (const News& item : news) findings.push_back(finding_in(item, dashboard));
   return findings;
 }
 
@@ -47,7 +48,7 @@ Alert AlertWriter::incident(const std::string& sink, const News& news) {
   Envelope envelope{{"topic", "incident"}, {"alert_id", id}, {"event", news.event}};
   if (!news.change.empty()) envelope["change"] = news.change;
   envelope["time"] = format_time(now_);
-  envelope["finding"] = finding_in(news);
+  envelope["finding"] = finding_in(news, dashboard_);
   const std::string summary =
       fmt::format("{}: {}", news.change.empty() ? news.event : news.change, news.incident->latest.title);
   return {id, sink, news.incident->id, summary, sealed(envelope)};
@@ -60,14 +61,16 @@ Alert AlertWriter::digest(const std::string& sink, std::string_view reason, std:
   const std::string id = next_id(sink, news.front().incident->id);
   const Envelope envelope{{"topic", "digest"},         {"alert_id", id},
                           {"event", "digest"},         {"reason", reason},
-                          {"time", format_time(now_)}, {"findings", findings_in(news)}};
+                          {"time", format_time(now_)}, {"findings", findings_in(news, dashboard_)}};
   return {id, sink, id, fmt::format("{} digest of {}", reason, counted(news.size(), "incident")), sealed(envelope)};
 }
 
 Alert AlertWriter::heartbeat(const std::string& sink, std::span<const News> news) const {
   const std::string id = stable_hash(fmt::format("heartbeat\n{}\n{}\n{}", serial_, sink, now_));
-  const Envelope envelope{
-      {"topic", "heartbeat"}, {"alert_id", id}, {"time", format_time(now_)}, {"findings", findings_in(news)}};
+  const Envelope envelope{{"topic", "heartbeat"},
+                          {"alert_id", id},
+                          {"time", format_time(now_)},
+                          {"findings", findings_in(news, dashboard_)}};
   return {id, sink, id, "heartbeat", sealed(envelope)};
 }
 

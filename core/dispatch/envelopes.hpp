@@ -19,7 +19,9 @@ struct News {
 class AlertWriter {
  public:
   /// `serial` must grow from scan to scan by at least the alerts queued, which keeps ids apart within one second.
-  AlertWriter(Time now, int64_t serial) : now_(now), serial_(serial) {}
+  /// With the dashboard's address, each finding links to its page.
+  AlertWriter(Time now, int64_t serial, std::string_view dashboard = {})
+      : now_(now), serial_(serial), dashboard_(dashboard) {}
 
   Alert incident(const std::string& sink, const News& news);
   /// Lists the open incidents first, and the gravest of those.
@@ -31,6 +33,7 @@ class AlertWriter {
 
   Time now_;
   int64_t serial_;
+  std::string dashboard_;
 };
 
 /// An alert about a made-up incident, marked as a test.

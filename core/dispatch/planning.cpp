@@ -20,7 +20,7 @@ struct Matter {
 class Planner {
  public:
   Planner(std::span<Incident> incidents, const PlanRequest& request)
-      : request_(request), writer_(request.now, request.alerts_so_far) {
+      : request_(request), writer_(request.now, request.alerts_so_far, request.dashboard) {
     matters_.reserve(incidents.size());
     for (Incident& incident : incidents) matters_.push_back(consider(incident));
   }

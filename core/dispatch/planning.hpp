@@ -14,7 +14,8 @@ struct PlanRequest {
   const Changes& changes;
   Time now = 0;
   int64_t alerts_so_far = 0;
-  bool has_history = true;  ///< false while the store is empty, and so the backlog is still to come
+  bool has_history = true;       ///< false while the store is empty, and so the backlog is still to come
+  std::string_view dashboard{};  ///< its public address, if it has one
 };
 
 struct Plan {

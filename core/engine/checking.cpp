@@ -68,6 +68,7 @@ void check_setup(Engine& engine) {
   for (const auto& detector : config.detectors) attempt([&] { check_plugin(plugins, FC_DETECTOR, detector.second); });
   for (const auto& sink : config.sinks) attempt([&] { check_plugin(plugins, FC_SINK, sink.second); });
   attempt([&] { const Router router(config.alerting); });
+  attempt([&] { config.serving.resolve_token(); });
   check_routed_kinds(engine);
   if (engine.has_store()) attempt([&] { check_store(engine); });
 }

@@ -31,6 +31,12 @@ Ingested Monitor::ingest(const fc_table* identity) {
   return counts;
 }
 
+Ingested Monitor::ingest(const Table& records) {
+  StoreIntake intake = store_intake();
+  intake.keep(records, {}, {});
+  return intake.finish();
+}
+
 Round Monitor::scan() {
   // Mistakes in the config come out before anything is changed.
   const Router router(config_.alerting);
@@ -172,9 +178,10 @@ std::optional<Monitor::Step> Monitor::advance(Analysis& analysis, std::span<cons
     return std::nullopt;
   }
   if (!analysis.history().records().empty()) step.ledger.last_scan = now;
-  step.plan = plan_alerts(step.incidents, step.ledger.sinks,
-                          {config_.alerting, router, sinks, step.changes, now,
-                           engine_.store(Access::read).alerts_so_far(), step.ledger.last_scan != 0});
+  step.plan =
+      plan_alerts(step.incidents, step.ledger.sinks,
+                  {config_.alerting, router, sinks, step.changes, now, engine_.store(Access::read).alerts_so_far(),
+                   step.ledger.last_scan != 0, config_.serving.url});
   return step;
 }
 

@@ -31,6 +31,7 @@ class Monitor {
   /// Adds the inputs to the store.
   /// `identity` has one record: the job that inputs which name none, such as test reports, are from.
   Ingested ingest(const fc_table* identity);
+  Ingested ingest(const Table& records);
 
   /// Ingests, analyses the window, moves the incidents on, and sends what is due. Waits for any other scan to end.
   Round scan();

@@ -18,4 +18,12 @@ struct Alert {
   Time not_before = 0;  ///< likewise; set if the sink asked for a wait
 };
 
+/// What has become of an alert.
+struct AlertFate {
+  std::string sink, summary, envelope;
+  std::string status;  ///< waiting, sent or refused
+  std::string reason;  ///< why the last attempt failed
+  Time tried_at;
+};
+
 }  // namespace flakecast

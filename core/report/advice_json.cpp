@@ -28,22 +28,6 @@ Json reds_json(const History& history, std::span<const RedStory> reds) {
   return list;
 }
 
-Json run_facts_json(const History& history, uint32_t run) {
-  const Record& last = last_record(history, run);
-  Json object = Json::object();
-  for (const auto& [key, field] : {std::pair("repo", &Record::repo), std::pair("workflow", &Record::workflow),
-                                   std::pair("run_id", &Record::run_id), std::pair("event", &Record::event),
-                                   std::pair("branch", &Record::branch), std::pair("commit", &Record::commit)})
-    put_text(object, key, history.text(last.*field));
-  uint32_t attempt = 1;
-  for (const RecordId id : history.records_of(history.runs()[run]))
-    attempt = std::max(attempt, history.record(id).attempt);
-  object["attempt"] = attempt;
-  if (last.pr) object["pr"] = last.pr;
-  put_time(object, "finished_at", time_of(last));
-  return object;
-}
-
 void put_story(Json& object, const History& history, const RunStory& story) {
   object["headline"] = story.headline;
   object["answer"] = to_string(story.answer);
@@ -123,9 +107,10 @@ std::string explanation_json(const Judged& judged, const Referent& referent) {
   return json_text(referent_json(judged, referent), 2);
 }
 
-std::string run_news_json(const History& history, const RunNews& news) {
+std::string run_news_json(const History& history, const RunNews& news, std::string_view page) {
   Json object = run_facts_json(history, news.story.runs.front());
   put_story(object, history, news.story);
+  put_text(object, "page", page);
   object["superseded"] = news.superseded;
   object["publishes"] = news.publishes;
   object["pools_in_outage"] = news.pools_in_outage;

@@ -10,7 +10,8 @@
 namespace flakecast {
 
 std::string explanation_json(const Judged& judged, const Referent& referent);
-std::string run_news_json(const History& history, const RunNews& news);
+/// `page` is the run's address in the dashboard, or empty.
+std::string run_news_json(const History& history, const RunNews& news, std::string_view page);
 std::string gate_json(const GateResult& result);
 std::string quarantine_json(const Quarantine& quarantine);
 std::string audit_json(const History& history, const Audit& audit);

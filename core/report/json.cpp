@@ -65,19 +65,7 @@ std::string finding_for_alerts(const ReportedFinding& finding, const History& hi
 void write_incidents_json(std::ostream& out, std::span<const Incident> incidents, Time now) {
   Json list = Json::array();
   for (const Incident& incident : incidents) {
-    Json& object = list.emplace_back(Json::parse(incident.latest.json));
-    object["id"] = incident.id;
-    object["status"] = incident.is_over() ? "resolved" : "open";
-    put_time(object, "opened_at", incident.opened_at);
-    if (incident.state != Incident::State::open) {
-      put_time(object, incident.is_over() ? "resolved_at" : "fading_since", incident.state_since);
-    }
-    put_text(object, "ending", incident.ending);
-    object["acknowledged"] = incident.acknowledged;
-    if (incident.is_muted(now)) put_time(object, "muted_until", incident.muted_until);
-    put_text(object, "explained_by", incident.explained_by);
-    put_text(object, "merged_into", incident.merged_into);
-    object["sinks"] = incident.told;
+    put_incident_state(list.emplace_back(Json::parse(incident.latest.json)), incident, now);
   }
   out << json_text(list, 2) << '\n';
 }

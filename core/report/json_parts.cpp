@@ -1,5 +1,7 @@
 #include "report/json_parts.hpp"
 
+#include "advice/run_story.hpp"
+
 namespace flakecast {
 namespace {
 
@@ -40,6 +42,37 @@ Json record_json(const Table& table, const Record& record) {
   put_time(object, "finished_at", record.finished_at);
   put_text(object, "url", table.text(record.url));
   return object;
+}
+
+Json run_facts_json(const History& history, uint32_t run) {
+  const Record& last = last_record(history, run);
+  Json object = Json::object();
+  for (const auto& [key, field] : {std::pair("repo", &Record::repo), std::pair("workflow", &Record::workflow),
+                                   std::pair("run_id", &Record::run_id), std::pair("event", &Record::event),
+                                   std::pair("branch", &Record::branch), std::pair("commit", &Record::commit)})
+    put_text(object, key, history.text(last.*field));
+  uint32_t attempt = 1;
+  for (const RecordId id : history.records_of(history.runs()[run]))
+    attempt = std::max(attempt, history.record(id).attempt);
+  object["attempt"] = attempt;
+  if (last.pr) object["pr"] = last.pr;
+  put_time(object, "finished_at", time_of(last));
+  return object;
+}
+
+void put_incident_state(Json& object, const Incident& incident, Time now) {
+  object["id"] = incident.id;
+  object["status"] = incident.is_over() ? "resolved" : "open";
+  put_time(object, "opened_at", incident.opened_at);
+  if (incident.state != Incident::State::open) {
+    put_time(object, incident.is_over() ? "resolved_at" : "fading_since", incident.state_since);
+  }
+  put_text(object, "ending", incident.ending);
+  object["acknowledged"] = incident.acknowledged;
+  if (incident.is_muted(now)) put_time(object, "muted_until", incident.muted_until);
+  put_text(object, "explained_by", incident.explained_by);
+  put_text(object, "merged_into", incident.merged_into);
+  object["sinks"] = incident.told;
 }
 
 Json cost_json(const Cost& cost) {

@@ -20,6 +20,9 @@ inline void put_time(Json& object, const char* key, Time time) {
 }
 
 Json record_json(const Table& table, const Record& record);
+Json run_facts_json(const History& history, uint32_t run);
+/// Adds to a finding what the store knows of its incident.
+void put_incident_state(Json& object, const Incident& incident, Time now);
 Json cost_json(const Cost& cost);
 Json finding_json(const ReportedFinding& finding, const History& history, size_t most_evidence = SIZE_MAX);
 /// `finding` may be null.

@@ -1,1 +1,2 @@
-flakecast_stage(serve flakecast_engine PRIVATE PkgConfig::httplib spdlog::spdlog)
+flakecast_stage(serve flakecast_dashboard flakecast::sdk_http
+  PRIVATE flakecast_report OpenSSL::Crypto PkgConfig::httplib spdlog::spdlog)

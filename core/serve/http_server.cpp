@@ -1,16 +1,103 @@
 #include "serve/http_server.hpp"
 
 #include <httplib.h>
+#include <spdlog/spdlog.h>
 
 #include <charconv>
 #include <flakecast/error.hpp>
+#include <flakecast/text.hpp>
 
+#include "dashboard/web_page.hpp"
+#include "engine/pushes.hpp"
 #include "serve/status_board.hpp"
 
 namespace flakecast {
 namespace {
 
-void add_routes(httplib::Server& server, const StatusBoard& board) {
+constexpr size_t kMegabyte = 1'000'000;
+
+void send_reply(httplib::Response& response, const Reply& reply) {
+  response.status = reply.status;
+  if (reply.status == 401) response.set_header("WWW-Authenticate", "Bearer");
+  // With the charset, httplib leaves JSON uncompressed. Its Brotli is too slow for large documents.
+  response.set_content(reply.body + "\n",
+                       reply.status == 200 ? "application/json; charset=utf-8" : "text/plain; charset=utf-8");
+}
+
+Reply reply_of(const std::function<Reply()>& work) try { return work(); } catch (const BadPush& error) {
+  return {400, error.what()};
+} catch (const std::exception& error) {
+  spdlog::error("a request failed: {}", printable(error.what()));
+  return {503, "The server failed; its log says why."};
+}
+
+Query query_of(const httplib::Request& request) { return {request.params.begin(), request.params.end()}; }
+
+void add_page_routes(httplib::Server& server, const Door& door, Api& api) {
+  const WebPage page;
+  server.Get("/", [door, html = page.html(), policy = page.live_policy()](const httplib::Request& request,
+                                                                          httplib::Response& response) {
+    if (const auto refusal = door.check_host(request.get_header_value("Host"))) {
+      send_reply(response, *refusal);
+      return;
+    }
+    response.set_header("Content-Security-Policy", policy + "; frame-ancestors 'none'");
+    response.set_content(html, "text/html; charset=utf-8");
+  });
+  server.Get("/api/([a-z]{1,20})", [door, &api](const httplib::Request& request, httplib::Response& response) {
+    std::optional<Reply> refusal = door.check_host(request.get_header_value("Host"));
+    if (!refusal) refusal = door.check_reader(request.get_header_value("Authorization"));
+    const auto answer = [&] { return api.document(request.matches[1].str(), query_of(request)); };
+    send_reply(response, refusal ? *refusal : reply_of(answer));
+  });
+}
+
+/// Counts the bytes as they are unpacked, whatever length was declared. A body that is refused is still read for a
+/// while, and dropped, since a sender that is cut off never sees the reason.
+std::optional<Reply> read_body(const httplib::ContentReader& content, size_t limit, std::optional<Reply> refusal,
+                               std::string& body) {
+  constexpr size_t kMostDropped = 64 * kMegabyte;
+  size_t bytes = 0;
+  const bool whole = content([&](const char* data, size_t size) {
+    bytes += size;
+    if (!refusal && bytes > limit)
+      refusal = Reply{413, fmt::format(R"(the body is over the server's "max_body_mb", {})", limit / kMegabyte)};
+    if (!refusal) body.append(data, size);
+    return bytes <= limit + kMostDropped;
+  });
+  return refusal || whole ? refusal : Reply{400, "the body is cut short or damaged"};
+}
+
+void add_push_routes(httplib::Server& server, const Door& door, Api& api, size_t limit) {
+  const auto handle = [door, &api, limit](const httplib::Request& request, httplib::Response& response,
+                                          const httplib::ContentReader& content) {
+    std::optional<Reply> refusal = door.check_host(request.get_header_value("Host"));
+    if (!refusal) refusal = door.check_writer(request.get_header_value("Authorization"));
+    if (request.is_multipart_form_data()) {
+      send_reply(response, refusal.value_or(Reply{415, "send the file itself as the body, and no form"}));
+      return;
+    }
+    std::string body;
+    refusal = read_body(content, limit, refusal, body);
+    const auto answer = [&] {
+      return request.path == "/api/gate" ? api.judge_job(body) : api.take_records(body, query_of(request));
+    };
+    send_reply(response, refusal ? *refusal : reply_of(answer));
+  };
+  server.Post("/api/records", handle);
+  server.Post("/api/gate", handle);
+  // httplib would read the body of any other request into memory before it found no route.
+  server.set_pre_routing_handler([](const httplib::Request& request, httplib::Response& response) {
+    const bool is_push = request.method == "POST" && (request.path == "/api/records" || request.path == "/api/gate");
+    if (is_push || request.method == "GET" || request.method == "HEAD")
+      return httplib::Server::HandlerResponse::Unhandled;
+    send_reply(response, {405, "only /api/records and /api/gate take a POST, and the rest is read-only"});
+    return httplib::Server::HandlerResponse::Handled;
+  });
+}
+
+/// Open to any name and without the token, for probes and scrapers.
+void add_status_routes(httplib::Server& server, const StatusBoard& board) {
   server.Get("/healthz", [&board](const httplib::Request& /*request*/, httplib::Response& response) {
     const bool healthy = board.is_healthy();
     response.status = healthy ? 200 : 503;
@@ -29,8 +116,8 @@ void reuse_address_only(int socket) {
 
 }  // namespace
 
-HttpServer::HttpServer(std::string_view address, const StatusBoard& board)
-    : server_(std::make_unique<httplib::Server>()) {
+HttpServer::HttpServer(std::string_view address, const Settings& settings, const StatusBoard& board, Showcase& showcase)
+    : api_(settings, showcase), server_(std::make_unique<httplib::Server>()) {
   const size_t colon = address.rfind(':');
   const std::string_view digits = colon == std::string_view::npos ? "" : address.substr(colon + 1);
   uint16_t wanted = 0;
@@ -41,10 +128,19 @@ HttpServer::HttpServer(std::string_view address, const StatusBoard& board)
   const std::string_view written = address.substr(0, colon);
   const std::string host(written.starts_with('[') && written.ends_with(']') ? written.substr(1, colon - 2) : written);
 
-  add_routes(*server_, board);
+  const Door door(settings.config.serving, host);
+  add_status_routes(*server_, board);
+  add_page_routes(*server_, door, api_);
+  add_push_routes(*server_, door, api_, settings.config.serving.max_body_mb * kMegabyte);
+  server_->set_default_headers(
+      {{"Cache-Control", "no-store"}, {"Referrer-Policy", "no-referrer"}, {"X-Content-Type-Options", "nosniff"}});
+  server_->new_task_queue = [] {
+    constexpr size_t kThreads = 64;  // so that pushes which wait for the store leave some for the pages
+    return std::make_unique<httplib::ThreadPool>(kThreads).release();
+  };
   server_->set_socket_options(reuse_address_only);
-  server_->set_keep_alive_timeout(1);  // an idle connection holds up the shutdown this long
-  server_->set_payload_max_length(0);
+  server_->set_keep_alive_timeout(1);    // an idle connection holds up the shutdown this long
+  server_->set_keep_alive_max_count(1);  // so that an unread body is never taken for the next request
   errno = 0;
   const int port = wanted == 0 ? server_->bind_to_any_port(host) : server_->bind_to_port(host, wanted) ? wanted : -1;
   if (port < 0) throw Error("cannot listen on {}: {}", address, errno ? std::strerror(errno) : "no such address");

@@ -4,6 +4,8 @@
 #include <string>
 #include <thread>
 
+#include "serve/api.hpp"
+
 namespace httplib {
 class Server;
 }
@@ -12,17 +14,18 @@ namespace flakecast {
 
 class StatusBoard;
 
-/// Answers /healthz and /metrics, on threads of its own, for as long as it lives.
+/// Answers for the dashboard, its API, /healthz and /metrics, on threads of its own, for as long as it lives.
 class HttpServer {
  public:
-  /// `address` is HOST:PORT, where port 0 takes a free one. Throws Error if it cannot listen there.
-  HttpServer(std::string_view address, const StatusBoard& board);
+  /// `address` is HOST:PORT, where port 0 takes a free one. Throws Error if it cannot or may not listen there.
+  HttpServer(std::string_view address, const Settings& settings, const StatusBoard& board, Showcase& showcase);
   ~HttpServer();
 
   /// "http://127.0.0.1:8710"
   const std::string& url() const { return url_; }
 
  private:
+  Api api_;
   std::unique_ptr<httplib::Server> server_;
   std::string url_;
   std::jthread listener_;

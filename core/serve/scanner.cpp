@@ -41,10 +41,12 @@ void Scanner::publish(Round round, const Engine& engine, double seconds) {
   spdlog::info("scanned {} in {:.1f} s: {}, {}", counted(round.analysis.history().records().size(), "job"), seconds,
                counted(std::ranges::count(round.incidents, false, &Incident::is_over), "open incident"),
                counted(round.alerts.size(), "new alert"));
+  showcase_.show(std::make_shared<Snapshot>(engine, std::move(round.analysis), std::move(round.incidents)));
 }
 
-std::unique_ptr<Scanner> lone_scanner(const Settings& settings, StatusBoard& board, PostOffice& post) {
-  return std::make_unique<LoneScanner>(settings, board, post);
+std::unique_ptr<Scanner> lone_scanner(const Settings& settings, StatusBoard& board, PostOffice& post,
+                                      Showcase& showcase) {
+  return std::make_unique<LoneScanner>(settings, board, post, showcase);
 }
 
 }  // namespace flakecast

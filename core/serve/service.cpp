@@ -20,10 +20,10 @@ void stop_on(int signal) {
   sigaction(signal, &action, nullptr);
 }
 
-void scan_until_stopped(const Settings& settings, StatusBoard& board) {
+void scan_until_stopped(const Settings& settings, StatusBoard& board, Showcase& showcase) {
   PostOffice post(settings, board);
   const std::unique_ptr<Scanner> scanner =
-      (settings.config.store.url.empty() ? lone_scanner : worker)(settings, board, post);
+      (settings.config.store.url.empty() ? lone_scanner : worker)(settings, board, post, showcase);
   for (; !stop_requested; std::this_thread::sleep_for(std::chrono::milliseconds(100))) scanner->step();
 }
 
@@ -35,9 +35,10 @@ void serve(Settings settings, std::string_view address) {
   stop_on(SIGTERM);
   stop_on(SIGINT);
   StatusBoard board;
-  const HttpServer server(address, board);
+  Showcase showcase(settings);
+  const HttpServer server(address, settings, board, showcase);
   spdlog::info("listening on {}", server.url());
-  scan_until_stopped(settings, board);
+  scan_until_stopped(settings, board, showcase);
   spdlog::info("stopped");
 }
 

@@ -29,6 +29,7 @@ class Worker final : public Scanner {
   void work() {
     if (!store_) store_.emplace(store_options(settings_, settings_.config.store, Access::write));
     const RoundStatus round = store_->rounds().status();
+    showcase_.note_change(std::max(round.began, round.ended));
     if (is_time_for_another(round)) {
       with_engine(settings_, [&](Engine& engine) { begin_round(engine); });
     } else if (round.unfetched) {
@@ -76,8 +77,8 @@ class Worker final : public Scanner {
 
 }  // namespace
 
-std::unique_ptr<Scanner> worker(const Settings& settings, StatusBoard& board, PostOffice& post) {
-  return std::make_unique<Worker>(settings, board, post);
+std::unique_ptr<Scanner> worker(const Settings& settings, StatusBoard& board, PostOffice& post, Showcase& showcase) {
+  return std::make_unique<Worker>(settings, board, post, showcase);
 }
 
 }  // namespace flakecast

@@ -1,4 +1,6 @@
 // Alerts and their receipts.
+#include <fmt/core.h>
+
 #include "store/store.hpp"
 
 namespace flakecast {
@@ -31,6 +33,19 @@ void Store::update_alert(const Alert& alert, AlertStatus status, std::string_vie
   connection_->execute(
       "UPDATE alerts SET status = $2, reason = $3, attempts = $4, tried_at = $5, not_before = $6 WHERE id = $1",
       {alert.id, kWords[static_cast<size_t>(status)], reason, alert.attempts, alert.tried_at, alert.not_before});
+}
+
+std::vector<AlertFate> Store::alerts_about(std::string_view incident) {
+  std::vector<AlertFate> alerts;
+  const std::string in_digest = fmt::format(R"(%"id":"{}"%)", incident);
+  connection_->query(
+      "SELECT sink, summary, envelope, status, reason, tried_at FROM alerts "
+      "WHERE subject = $1 OR (subject = id AND envelope LIKE $2) ORDER BY place",
+      {incident, in_digest}, [&](const Row& row) {
+        const auto text = [&](int column) { return std::string(row.bytes(column)); };
+        alerts.push_back({text(0), text(1), text(2), text(3), text(4), row.integer(5)});
+      });
+  return alerts;
 }
 
 std::map<std::string, int64_t> Store::count_waiting_alerts() {

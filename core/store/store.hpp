@@ -62,6 +62,8 @@ class Store {
   std::optional<Alert> next_alert(std::string_view sink);
   /// Saves what came of an attempt.
   void update_alert(const Alert& alert, AlertStatus status, std::string_view reason);
+  /// Those that tell of an incident, digests included, oldest first.
+  std::vector<AlertFate> alerts_about(std::string_view incident);
   /// How many are waiting, by sink.
   std::map<std::string, int64_t> count_waiting_alerts();
 

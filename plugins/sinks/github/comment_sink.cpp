@@ -22,7 +22,7 @@ void add_red(const Json& red, Body& body) {
   if (tests.size() > kTestsShown) body.add(fmt::format("  - and {} more", tests.size() - kTestsShown));
 }
 
-std::string comment_on(const Json& story) {
+std::string comment_on(const Json& story, const std::string& page) {
   Body body;
   body.add(kCommentMarker);
   body.add(fmt::format("**{}**\n", prose_at(story, "headline")));
@@ -30,7 +30,7 @@ std::string comment_on(const Json& story) {
   for (const Json& red : reds | std::views::take(kRedsShown)) add_red(red, body);
   if (reds.size() > kRedsShown) body.add(fmt::format("- and {} more", reds.size() - kRedsShown));
   const std::string commit = text_at(story.at("runs").at(0), "commit").substr(0, 7);
-  body.add(fmt::format("\n<sub>From flakecast{}. This comment is kept up to date.</sub>",
+  body.add(fmt::format("\n<sub>From {}{}. This comment is kept up to date.</sub>", markdown_link("flakecast", page),
                        commit.empty() ? "" : ", on commit " + markdown_code(commit)));
   return body.text();
 }
@@ -49,7 +49,7 @@ Delivery CommentSink::act(const Json& envelope, std::string_view /*receipt*/, Ap
   const Json& story = at(run, "pull_request");
   const std::string repo = text_at(run, "repo");
   if (story.is_null() || !may_write_to(repo)) return {};
-  const Json wanted{{"body", comment_on(story)}};
+  const Json wanted{{"body", comment_on(story, text_at(run, "page"))}};
   const std::string comments = fmt::format("/repos/{}/issues/{}/comments", repo, number_at(run, "pr"));
   for (const Json& comment : api.list(comments + "?per_page=100", "")) {
     if (!text_at(comment, "body").starts_with(kCommentMarker) || !is_own(comment, api)) continue;

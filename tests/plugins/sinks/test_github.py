@@ -17,9 +17,9 @@ class Setup:
     def __init__(self, folder, history, forum):
         self.folder, self.history, self.forum = folder, history, forum
 
-    def sink(self, kind, alerts=None, **options):
+    def sink(self, kind, alerts=None, serve=None, **options):
         (self.folder / "flakecast.yaml").write_text(json.dumps({
-            "sources": [{"type": "records", "path": "history.jsonl"}], "alerts": alerts or {},
+            "sources": [{"type": "records", "path": "history.jsonl"}], "alerts": alerts or {}, "serve": serve or {},
             "sinks": {"github": {"type": kind, "api_url": self.forum.url, "token": "test-token", **options}}}))
 
     def arguments(self, after=30, unscanned=()):
@@ -69,6 +69,13 @@ def test_one_comment_follows_a_pull_request_from_red_to_green(team):
     team.lose_store()
     team.scan()
     assert team.forum.comments == [comment] and "Green" in comment["body"]
+
+
+def test_a_comment_links_to_the_dashboard(team):
+    team.sink("github_comment", serve={"url": "https://ci.example.com"})
+    run = team.flake(team.history.pull(7))
+    team.scan()
+    assert f"https://ci.example.com/#/run?id={run.id}&repo=acme%2Fapp" in team.forum.comments[0]["body"]
 
 
 def test_old_and_green_runs_get_no_comment(team):

@@ -1,0 +1,54 @@
+#include "config/serving.hpp"
+
+#include <algorithm>
+
+#include "config/yaml_node.hpp"
+#include "model/secrets.hpp"
+
+namespace flakecast {
+namespace {
+
+std::string read_public_url(const YamlNode& node) {
+  std::string url = node.expanded().text();
+  while (url.ends_with('/')) url.pop_back();
+  if (!(url.starts_with("http://") || url.starts_with("https://")) || url.find_first_of("?#@ ") != std::string::npos)
+    throw node.error(R"("url" must be an http or https address with no user, query or fragment)");
+  return url;
+}
+
+}  // namespace
+
+std::string Serving::resolve_token() const {
+  constexpr size_t kLeastLength = 16;
+  if (!token) return {};
+  std::string text = token->expanded(true).text();
+  remember_secret(text);
+  const auto fits_a_header = [](unsigned char c) {
+    return std::isalnum(c) || std::string_view("-._~+/=").find(c) != std::string_view::npos;
+  };
+  if (text.size() < kLeastLength || !std::ranges::all_of(text, fits_a_header)) {
+    throw token->error(R"("token" must be {} or more letters, digits and -._~+/=, as from `openssl rand -hex 32`)",
+                       kLeastLength);
+  }
+  return text;
+}
+
+Serving read_serving(const YamlNode& map) {
+  constexpr int64_t kMostMegabytes = 1000;
+  static constexpr auto kKeys = std::to_array<std::string_view>({"token", "url", "hosts", "max_body_mb"});
+  map.allow_keys(kKeys);
+  Serving serving;
+  if (const auto token = map.find("token")) serving.token = std::make_shared<YamlNode>(*token);
+  if (const auto url = map.find("url")) serving.url = read_public_url(*url);
+  if (const auto hosts = map.find("hosts")) {
+    for (const YamlNode& host : hosts->items()) serving.hosts.push_back(host.expanded().text());
+  }
+  if (const auto size = map.find("max_body_mb")) {
+    serving.max_body_mb = size->integer();
+    if (serving.max_body_mb < 1 || serving.max_body_mb > kMostMegabytes)
+      throw size->error(R"("max_body_mb" must be from 1 to {})", kMostMegabytes);
+  }
+  return serving;
+}
+
+}  // namespace flakecast

@@ -1,0 +1,2 @@
+flakecast_stage(dashboard flakecast_engine
+  PRIVATE flakecast_report flakecast::sdk_http nlohmann_json::nlohmann_json OpenSSL::Crypto ZLIB::ZLIB)

@@ -1,0 +1,127 @@
+#include <flakecast/describe.hpp>
+#include <flakecast/stats.hpp>
+#include <ranges>
+
+#include "dashboard/time_axis.hpp"
+#include "dashboard/views.hpp"
+
+namespace flakecast {
+namespace {
+
+/// A failure that was no fault of the code under test.
+bool is_noise(Cause of) {
+  return of == cause::flaky || of == cause::infra || of == cause::inherited || of == cause::upload;
+}
+
+/// The jobs that finished in a stretch of time.
+struct Period {
+  uint32_t jobs = 0;
+  std::vector<RecordId> noise;
+
+  stats::Interval noise_rate() const { return stats::Beta().after(noise.size(), jobs - noise.size()).interval(); }
+  Json json(const History& history) const { return {{"jobs", jobs}, {"noise", cost_json(cost_of(noise, history))}}; }
+};
+
+bool has_result(const Record& record) { return is_decided(record) || is_red(record); }
+
+Period period_between(const History& history, Time after, Time until) {
+  Period period;
+  for (RecordId id = 0; id < history.records().size(); ++id) {
+    const Record& record = history.record(id);
+    if (time_of(record) <= after || time_of(record) > until || !has_result(record)) continue;
+    ++period.jobs;
+    if (const Verdict* verdict = history.verdict_of(id); verdict && is_noise(verdict->cause))
+      period.noise.push_back(id);
+  }
+  return period;
+}
+
+std::string_view direction_of(const Period& before, const Period& recent) {
+  constexpr uint32_t kLeastJobs = 20;
+  if (std::min(before.jobs, recent.jobs) < kLeastJobs) return "unknown";
+  // Reds come in bunches, which makes the intervals too narrow on their own.
+  constexpr double kMargin = 1.1;
+  if (recent.noise_rate().high * kMargin < before.noise_rate().low) return "better";
+  return recent.noise_rate().low > before.noise_rate().high * kMargin ? "worse" : "steady";
+}
+
+/// The last week against the one before, or the halves of a shorter history.
+Json trend_json(const History& history) {
+  const Time now = history.now();
+  const int64_t days = std::clamp<int64_t>((now - first_time(history) + kDay) / (2 * kDay), 1, 7);
+  const Period recent = period_between(history, now - days * kDay, now);
+  const Period before = period_between(history, now - 2 * days * kDay, now - days * kDay);
+  return {{"days", days},
+          {"direction", direction_of(before, recent)},
+          {"recent", recent.json(history)},
+          {"before", before.json(history)}};
+}
+
+void put_causes(Json& object, const History& history, const TimeAxis& days) {
+  std::array<std::vector<RecordId>, kCauseNames.size()> reds;
+  for (const Verdict& verdict : history.verdicts()) reds[verdict.cause].push_back(verdict.record);
+  Json& causes = object["causes"] = Json::array();
+  for (size_t of = 0; of < reds.size(); ++of) {
+    if (reds[of].empty()) continue;
+    causes.push_back({{"verdict", kCauseNames[of]},
+                      {"noise", is_noise(static_cast<Cause>(of))},
+                      {"cost", cost_json(cost_of(reds[of], history))},
+                      {"counts", days.count(history, reds[of])}});
+  }
+}
+
+std::vector<uint32_t> count_jobs(const History& history, const TimeAxis& days) {
+  std::vector<RecordId> jobs;
+  for (RecordId id = 0; id < history.records().size(); ++id) {
+    if (has_result(history.record(id))) jobs.push_back(id);
+  }
+  return days.count(history, jobs);
+}
+
+void put_incidents(Json& object, const Snapshot& snapshot) {
+  constexpr size_t kMostShown = 6;
+  std::vector<Json> briefs = all_briefs(snapshot);
+  for (const std::string_view severity : kSeverityNames) object["open"][severity] = 0;
+  Json& gravest = object["gravest"] = Json::array();
+  for (const Json& brief : briefs) {
+    if (brief.at("status") != "open") break;
+    Json& count = object["open"][brief.at("severity").get<std::string>()];
+    count = count.get<int>() + 1;
+    if (gravest.size() < kMostShown) gravest.push_back(brief);
+  }
+  const auto cost = [](const Json& brief) {
+    const Json spent = brief.value("cost", Json::object());
+    return std::pair(spent.value("runner_minutes", 0.0), spent.value("reds", 0));
+  };
+  std::erase_if(briefs, [&](const Json& brief) { return cost(brief).second == 0; });
+  std::ranges::stable_sort(briefs, std::greater(), cost);
+  briefs.resize(std::min(briefs.size(), kMostShown));
+  object["costliest"] = briefs;
+}
+
+}  // namespace
+
+Json summary_view(const Snapshot& snapshot) {
+  constexpr size_t kMostProblems = 20;
+  const History history = snapshot.history();
+  std::set<std::string_view> repos;
+  for (const Series& series : history.series()) repos.insert(history.text(history.record(series.first).repo));
+  Json object{{"repos", repos}, {"runs", history.runs().size()}, {"jobs", history.records().size()}};
+  put_time(object, "since", first_time(history));
+  put_time(object, "as_of", history.now());
+  Json& problems = object["problems"] = Json::array();
+  for (const Problem& problem : snapshot.diagnostics().problems | std::views::take(kMostProblems))
+    problems.push_back(to_string(problem));
+  return object;
+}
+
+Json overview_view(const Snapshot& snapshot) {
+  const History history = snapshot.history();
+  const TimeAxis days = TimeAxis::daily(history);
+  Json object{{"axis", days.json()}, {"jobs", count_jobs(history, days)}, {"trend", trend_json(history)}};
+  put_causes(object, history, days);
+  put_incidents(object, snapshot);
+  return object;
+}
+
+}  // namespace flakecast

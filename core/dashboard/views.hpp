@@ -1,0 +1,30 @@
+// The documents of the API, which docs/dashboard.md describes. One about a thing that the history lacks is null.
+#pragma once
+
+#include "dashboard/snapshot.hpp"
+#include "report/json_parts.hpp"
+
+namespace flakecast {
+
+Json summary_view(const Snapshot& snapshot);
+Json overview_view(const Snapshot& snapshot);
+Json incidents_view(const Snapshot& snapshot);
+Json incident_view(const Snapshot& snapshot, std::string_view id);
+Json flaky_view(const Snapshot& snapshot);
+Json test_view(const Snapshot& snapshot, std::string_view name);
+Json job_view(const Snapshot& snapshot, std::string_view name);
+Json runners_view(const Snapshot& snapshot);
+Json releases_view(const Snapshot& snapshot);
+Json runs_view(const Snapshot& snapshot);
+/// An empty `repo` fits any.
+Json run_view(const Snapshot& snapshot, std::string_view repo, std::string_view id);
+
+/// A finding without its evidence, and with its owners and what the store knows of it.
+Json brief_json(const Snapshot& snapshot, const ReportedFinding& finding);
+/// The same of every finding, and of the incidents whose findings are gone. Open before resolved, then the gravest.
+std::vector<Json> all_briefs(const Snapshot& snapshot);
+
+/// The newest first.
+std::vector<uint32_t> runs_by_age(const History& history);
+
+}  // namespace flakecast

@@ -1,0 +1,13 @@
+// Reads what `serve` answers to a push. Each throws Error if the text is not such an answer.
+#pragma once
+
+#include "advice/gate.hpp"
+
+namespace flakecast {
+
+/// The counts of records read and written.
+std::pair<int64_t, int64_t> parse_push_reply(std::string_view text);
+/// The reverse of `gate_json`.
+GateResult parse_gate_reply(std::string_view text);
+
+}  // namespace flakecast

@@ -1,0 +1,84 @@
+#include "serve/api.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <flakecast/text.hpp>
+
+#include "engine/advising.hpp"
+#include "engine/pushes.hpp"
+#include "report/advice_json.hpp"
+
+namespace flakecast {
+namespace {
+
+template <class Number>
+Number whole_parameter(const std::string& key, std::string_view value) {
+  Number number = 0;
+  const auto [end, failure] = std::from_chars(value.begin(), value.end(), number);
+  if (failure != std::errc() || end != value.end() || number < 1)
+    throw BadPush(R"(the parameter "{}" must be a whole number from 1 up)", key);
+  return number;
+}
+
+Time time_parameter(const std::string& key, std::string_view value) try {
+  return parse_time(value);
+} catch (const Error& error) {
+  throw BadPush(R"(the parameter "{}": {})", key, printable(error.what()));
+}
+
+TableBuilder identity_from(const Query& query, Time now) {
+  TableBuilder identity;
+  Record job{};
+  for (const auto& [key, value] : query) {
+    const auto* text = std::ranges::find(kTextFields, key, &Field<Name>::key);
+    const auto* number = std::ranges::find(kNumberFields, key, &Field<int64_t>::key);
+    if (text != kTextFields.end()) {
+      job.*text->member = identity.name(value);
+    } else if (number != kNumberFields.end()) {
+      job.*number->member = whole_parameter<int64_t>(key, value);
+    } else if (key == "attempt") {
+      job.attempt = whole_parameter<uint32_t>(key, value);
+    } else if (key == "finished_at") {
+      job.finished_at = time_parameter(key, value);
+    } else {
+      throw BadPush(R"(there is no parameter "{}"; name the job with repo, run_id, attempt, job and the like)",
+                    printable(key));
+    }
+  }
+  if (job.run_id) {
+    job.attempt = std::max(job.attempt, 1U);
+    if (!job.job) job.job = identity.name("tests");
+    if (!job.finished_at) job.finished_at = now;
+  }
+  identity.add(job);
+  return identity;
+}
+
+}  // namespace
+
+Reply Api::document(std::string_view view, const Query& query) {
+  std::optional<std::string> json = showcase_.current()->document(view, query);
+  return json ? Reply{200, std::move(*json)} : Reply{404, "The history has no such thing."};
+}
+
+Reply Api::take_records(std::string_view body, const Query& identity) {
+  Engine engine(settings_);
+  const TableBuilder job = identity_from(identity, engine.now());
+  const TableBuilder records = read_pushed(engine, body, job.table());
+  const Ingested counts = store_pushed(engine, records.table(), job.table());
+  return {200, fmt::format(R"({{"read":{},"written":{}}})", counts.read, counts.written)};
+}
+
+Reply Api::judge_job(std::string_view body) {
+  const std::scoped_lock lock(gate_mutex_);
+  Engine engine(settings_);
+  const TableBuilder sent = read_pushed(engine, body, identity_from({}, 0).table());
+  if (sent.size() != 1) throw BadPush("the body holds {} jobs, and not one", sent.size());
+  // By the sender's clock the job might lie before history that speaks against it.
+  const TableBuilder job = retimed(sent.table(), engine.now(), [](const Record& /*record*/) { return true; });
+  GateResult result = gate_job(engine, job.table());
+  for (const Problem& note : engine.diagnostics().notes) result.remarks.push_back(to_string(note));
+  return {200, gate_json(result)};
+}
+
+}  // namespace flakecast

@@ -1,0 +1,183 @@
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+import { DEMO, flakecast, follow, jsonFile, launch, reportOf, serving, settled, visit } from "./browser.js";
+
+/** @typedef {import("./browser.js").Tab} Tab */
+
+const FLAKY_TEST = "tests/test_sync.py::test_resumes_download";
+const TOKEN = "a-token-for-the-browser-test";
+const demo = reportOf(DEMO);
+/** @type {{summary: {verdicts: Tally, as_of: string}, findings: Incident[]}} */
+const scan = JSON.parse(flakecast("scan", DEMO, "--format", "json"));
+const browser = await launch();
+after(() => browser.close());
+
+/** A test with a tab of its own, which fails on any error in the console and on any request to elsewhere.
+ * @param {string} name @param {(tab: Tab, errors: string[]) => Promise<void>} body
+ * @param {import("playwright-core").BrowserContextOptions} [options] */
+function inTab(name, body, options) {
+  test(name, async () => {
+    const tab = await browser.newPage(options);
+    /** @type {string[]} */
+    const errors = [];
+    tab.on("console", (message) => ["error", "warning"].includes(message.type()) && errors.push(message.text()));
+    tab.on("pageerror", (error) => errors.push(String(error)));
+    tab.on("request", (request) => /^(file:|http:\/\/127\.0\.0\.1:)/.test(request.url()) || errors.push(request.url()));
+    await body(tab, errors);
+    assert.deepEqual(errors, []);
+    await tab.close();
+  });
+}
+
+/** @param {Tab} tab @param {string} selector */
+const texts = (tab, selector) => tab.locator(selector).allTextContents();
+/** @param {Tab} tab */
+const mainText = (tab) => tab.locator("main").innerText();
+/** @param {Incident[]} findings @param {string} kind */
+const findingOf = (findings, kind) => findings.find((finding) => finding.kind === kind) ?? assert.fail(kind);
+
+/** Each view's address, something that it says, and something that it draws.
+ * @param {Incident[]} findings @returns {[string, RegExp, string][]} */
+const demoViews = (findings) => [
+  ["overview", /critical incidents are open/, ".bar rect.flaky"],
+  ["incidents", /Breakage on main/, ".badge.good"],
+  ["flaky", /test_resumes_download[^]*6\.9%\s+5\.3%–8\.8%/, ".sparkline path"],
+  ["runners", /linux-x64/, "rect.heat-4"],
+  ["releases", /Did not ship[^]*Upload wheel/, ".pips .good"],
+  ["runs", /Runs with a failed/, ".swatch.infra"],
+  ["audit", /Calibration/, "circle.band"],
+  [`incident?id=${findingOf(findings, "upload_regression").id}`, /uploader changed from 4\.2\.1 to 5\.0\.0/, ".timeline li"],
+  [`test?name=${encodeURIComponent(FLAKY_TEST)}`, /Failure signatures/, ".grid line.onset"],
+  ["job?name=publish+(macos)", /publish \(linux\)/, ".try rect.upload"],
+  [`run?id=${findingOf(findings, "runner_outage").evidence[0].run_id}`, /linux-x64/, ".reds .swatch.infra"],
+];
+
+/** @param {Tab} tab @param {string} url */
+async function checkEveryView(tab, url, findings = scan.findings) {
+  for (const [address, says, draws] of demoViews(findings)) {
+    await visit(tab, `${url}#/${address}`);
+    assert.match(await mainText(tab), says);
+    assert.doesNotMatch(await tab.innerHTML("main"), /undefined|NaN|\[object/);
+    assert.ok(await tab.locator(draws).count(), `${address} has no ${draws}`);
+    assert.ok(await tab.evaluate(() => document.documentElement.scrollWidth <= innerWidth), `${address} is too wide`);
+  }
+}
+
+inTab("a report shows every view offline", (tab) => checkEveryView(tab, demo), { offline: true });
+
+inTab("every view fits a phone, in the dark", async (tab) => {
+  await checkEveryView(tab, demo);
+  const background = () => tab.evaluate(() => getComputedStyle(document.body).backgroundColor);
+  assert.equal(await background(), "rgb(14, 17, 22)");
+  await tab.click(".theme");
+  assert.equal(await background(), "rgb(245, 246, 248)");
+}, { colorScheme: "dark", viewport: { width: 360, height: 700 } });
+
+inTab("the overview agrees with scan", async (tab) => {
+  await visit(tab, demo);
+  assert.deepEqual(await texts(tab, ".incidents a"), scan.findings.filter((each) => each.status === "open").map((each) => each.title));
+  const days = (await texts(tab, ".bar title")).join();
+  for (const [verdict, reds] of Object.entries(scan.summary.verdicts)) {
+    const drawn = [...days.matchAll(new RegExp(`(\\d+) ${verdict}`, "g"))].reduce((total, match) => total + Number(match[1]), 0);
+    assert.equal(drawn, reds, verdict);
+  }
+  await follow(tab, '.legend button:has-text("broken")');
+  assert.equal(await tab.locator(".bar rect.broken").count(), 0);
+  assert.ok(await tab.locator(".bar rect.flaky").count());
+});
+
+inTab("a search and an order survive a reload", async (tab) => {
+  await visit(tab, `${demo}#/incidents`);
+  const reds = async () => (await texts(tab, 'td[data-title="Reds"]')).map(Number);
+  const ascending = scan.findings.map((each) => each.cost?.reds ?? 0).sort((a, b) => a - b);
+  await tab.click('th button:text-is("Reds")');
+  assert.deepEqual(await reds(), [...ascending].reverse());
+  await tab.click('th button:text-is("Reds")');
+  assert.deepEqual(await reds(), ascending);
+  await tab.fill("input", "FLAKY test");
+  const found = await texts(tab, "td.main > a");
+  assert.deepEqual(found, scan.findings.filter((each) => each.kind === "flaky_test").map((each) => each.title).reverse());
+  await tab.reload();
+  await settled(tab);
+  assert.deepEqual(await texts(tab, "td.main > a"), found);
+});
+
+inTab("flaky tests can be searched and sorted", async (tab) => {
+  await visit(tab, `${demo}#/flaky?sort=rate&order=asc`);
+  const rates = (await texts(tab, ".rate b")).map(parseFloat);
+  assert.ok(rates.length > 1 && rates[0] < rates[1]);
+  await tab.fill("input", "resumes");
+  assert.deepEqual(await texts(tab, "td.main > a"), [FLAKY_TEST]);
+  await tab.fill("input", "no such test");
+  assert.deepEqual(await texts(tab, '[role="status"]'), ["Nothing matches"]);
+});
+
+inTab("the keyboard leads from a flaky test to a run, which says what explain does", async (tab) => {
+  await visit(tab, `${demo}#/flaky?q=resumes`);
+  await tab.locator("td.main > a").press("Enter");
+  await settled(tab);
+  for (let stops = 0; !(await tab.locator(".try:focus").count()); ++stops) {
+    assert.ok(stops < 3, "the grid is not among the first stops");
+    await tab.keyboard.press("Tab");
+  }
+  await tab.keyboard.press("Home");
+  await tab.keyboard.press("ArrowRight");
+  const address = await tab.locator(".try").nth(1).getAttribute("href") ?? "";
+  await tab.keyboard.press("Enter");
+  await settled(tab);
+  assert.equal(new URL(tab.url()).hash, address);
+  const explained = JSON.parse(flakecast("explain", `run:${/id=(\w+)/.exec(address)?.[1]}`, DEMO, "--format", "json"));
+  assert.deepEqual(await texts(tab, "h1:focus"), [explained.headline]);
+  await tab.goBack();
+  await settled(tab);
+  assert.deepEqual(await texts(tab, "h1"), [FLAKY_TEST]);
+});
+
+inTab("markup stays text, and only http and https become links", async (tab) => {
+  const name = '</script><img src=x onerror="document.title=1"><b>&amp; #?%';
+  const records = Array.from({ length: 60 }, (_, run) => [run % 6 ? "pass" : "fail", "pass"].slice(0, run % 6 ? 1 : 2).map((outcome, earlier) => ({
+    repo: name, run_id: `${run}`, attempt: earlier + 1, job: name, pool: name, commit: `c${run}`, outcome,
+    url: run ? "javascript:document.title=1" : "https://ci.example.com/0",
+    finished_at: new Date(Date.UTC(2026, 0, 1, run, earlier)).toISOString(), tests: [{ name, outcome, message: name }] }))).flat();
+  await visit(tab, `${reportOf(jsonFile("history.jsonl", records))}#/flaky`);
+  for (const next of ["td.main > a", ".signatures a", ".lead a", ".incidents a", 'nav a:text-is("Runners")', ".brand", ".incidents a"]) {
+    await follow(tab, next);
+    assert.ok((await mainText(tab)).includes(name), next);
+    assert.equal(await tab.locator('img, a[href^="javascript"]').count(), 0);
+  }
+  assert.deepEqual(await tab.$$eval(".outside", (links) => links.map((link) => link.getAttribute("href"))), ["https://ci.example.com/0"]);
+});
+
+inTab("an empty view says what would fill it, and a missing page how to get it", async (tab) => {
+  const report = reportOf(jsonFile("history.jsonl", [{ run_id: "1", job: "build", outcome: "pass" }]));
+  const remedies = { overview: /Nothing is on fire/, flaky: /test reports/, runners: /pool, a runner/, releases: /publishes/,
+    runs: /fail or cancelled/, audit: /next attempt/, incidents: /cause in common/, "test?name=gone": /flakecast serve/, constructor: /no such/ };
+  for (const [address, remedy] of Object.entries(remedies)) {
+    await visit(tab, `${report}#/${address}`);
+    assert.match(await mainText(tab), remedy);
+  }
+});
+
+inTab("serve asks for its token, keeps it out of the address, and shows every view", async (tab, errors) => {
+  // A server judges by the clock, so the demo is moved to end an hour ago.
+  const shift = Date.now() - 3600000 - Date.parse(scan.summary.as_of);
+  const records = flakecast("export", DEMO).trim().split("\n").map((line) =>
+    JSON.parse(line, (key, value) => (key.endsWith("_at") ? new Date(Date.parse(value) + shift).toISOString() : value)));
+  const config = jsonFile("flakecast.yaml", [{ sources: [{ type: "records", path: jsonFile("history.jsonl", records) }],
+    sinks: { log: { type: "file", path: "log.jsonl" } }, serve: { token: TOKEN } }]);
+  /** @type {Incident[]} */
+  const findings = JSON.parse(flakecast("scan", "--config", config, "--format", "json")).findings;
+  await serving(config, async (url) => {
+    await visit(tab, `${url}#/runners`);
+    for (const token of ["not-the-token", TOKEN]) {
+      await tab.fill("#token", token);
+      await follow(tab, ".primary");
+      assert.equal(await tab.locator('[role="alert"]').count(), token === TOKEN ? 0 : 1);
+    }
+    assert.equal(tab.url(), `${url}#/runners`);
+    assert.deepEqual(errors.splice(0).map((error) => /401/.test(error)), [true, true]);
+    await checkEveryView(tab, url, findings);
+    await visit(tab, `${url}#/incident?id=${findings[0].id}`);
+    assert.match(await mainText(tab), /Sent\s+backlog digest/);
+  });
+});

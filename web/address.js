@@ -1,0 +1,37 @@
+// A view's address is #/VIEW?QUERY, and its document is api/VIEW?QUERY.
+import { html } from "./dom.js";
+
+/** @param {string} view @param {Query} query */
+export function pathOf(view, query = {}) {
+  const given = Object.entries(query).flatMap(([key, value]) => (value ? [[key, value]] : []));
+  return given.length ? `${view}?${new URLSearchParams(given)}` : view;
+}
+
+/** @param {string} path @returns {{view: string, query: Query}} */
+export function readPath(path) {
+  const [view, ...rest] = path.split("?");
+  return { view, query: Object.fromEntries(new URLSearchParams(rest.join("?"))) };
+}
+
+export const currentAddress = () => readPath(location.hash.replace(/^#\/?/, "") || "overview");
+
+/** @param {string} view @param {Query} [query] */
+export const addressOf = (view, query) => `#/${pathOf(view, query)}`;
+
+/** Keeps a search or an order in the address, without a new entry in the browser's history. @param {Query} changes */
+export function amendAddress(changes) {
+  const { view, query } = currentAddress();
+  history.replaceState(null, "", addressOf(view, { ...query, ...changes }));
+}
+
+/** @param {string} view @param {Query} query @param {Child[]} text */
+export const linkTo = (view, query, ...text) => html("a", { href: addressOf(view, query) }, text);
+
+/** @param {{repo?: string, run_id: string}} run @param {Child} text */
+export const runLink = (run, text = run.run_id) => linkTo("run", { id: run.run_id, repo: run.repo }, text);
+
+/** The one way for an address in the data to become a link. Nothing unless it is http or https.
+ * @param {string | undefined} url @param {string} text */
+export function outsideLink(url, text) {
+  return /^https?:\/\//i.test(url ?? "") && html("a", { href: url, rel: "noopener noreferrer", class: "outside" }, text);
+}

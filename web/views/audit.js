@@ -1,0 +1,57 @@
+import { runLink } from "../address.js";
+import { html, svg } from "../dom.js";
+import { counted, minuteOf, percent, whole } from "../format.js";
+import { card, code, emptyState, heading, sideBySide, tile, tiles } from "../parts/layout.js";
+import { verdictSign } from "../parts/signs.js";
+import { plainTable } from "../parts/table.js";
+
+/** @param {Band[]} bands */
+function calibrationPlot(bands) {
+  const [left, top, side] = [56, 16, 320];
+  const x = (/** @type {number} */ share) => left + share * side;
+  const y = (/** @type {number} */ share) => top + (1 - share) * side;
+  const most = Math.max(...bands.map((band) => band.reruns));
+  return svg("svg", { class: "calibration", viewBox: "0 0 400 380", role: "img", "aria-label": "The share of re-runs that passed, against the forecast" },
+    [0, 0.25, 0.5, 0.75, 1].map((share) => [
+      svg("path", { class: "rule", d: `M${x(0)} ${y(share)}H${x(1)}M${x(share)} ${y(0)}V${y(1)}` }),
+      svg("text", { x: left - 10, y: y(share) + 4, "text-anchor": "end" }, percent(share)),
+      svg("text", { x: x(share), y: y(0) + 22, "text-anchor": "middle" }, percent(share))]),
+    svg("line", { class: "gap", x1: x(0), y1: y(0), x2: x(1), y2: y(1) }),
+    svg("text", { x: x(0.5), y: 377, "text-anchor": "middle" }, "Forecast that a re-run passes"),
+    svg("text", { transform: `translate(10 ${y(0.5)}) rotate(-90)`, "text-anchor": "middle" }, "Re-runs that passed"),
+    bands.map((band) => svg("circle", { class: "band", cx: x(band.forecast), cy: y(band.passed), r: 3 + 10 * Math.sqrt(band.reruns / most) },
+      svg("title", {}, `Forecast ${percent(band.forecast)}: ${percent(band.passed)} of ${counted(band.reruns, "re-run")} passed`))));
+}
+
+/** @param {string} label @param {Excuses} score */
+function excusesTile(label, score) {
+  return tile(label, score.excused ? percent(score.proved_real / score.excused) : "–",
+    `${whole(score.proved_real)} of ${whole(score.excused)}; ${whole(score.untested)} never tested`);
+}
+
+/** @param {Audit} audit @returns {Page} */
+export function auditView({ forecasts, verdicts, gate, failed_jobs: failed }) {
+  const bands = forecasts.calibration;
+  return { title: "Audit", content: [
+    heading("Can flakecast be trusted here?", `What it would have said of ${counted(failed, "failed job")} as each finished, against what happened next.`),
+    tiles(
+      tile("Forecast ranking (AUC)", forecasts.auc?.toFixed(2) ?? "–", "0.50 is a guess, 1 is perfect"),
+      tile("Forecast error (Brier)", forecasts.brier?.toFixed(3) ?? "–", forecasts.baseline && `${forecasts.baseline.brier.toFixed(3)} for a constant forecast`),
+      excusesTile("Excused, but real", verdicts), excusesTile("Through the gate, but real", gate)),
+    bands ? sideBySide(
+      card("Calibration", "on the diagonal is right; a larger dot has more re-runs", calibrationPlot(bands)),
+      card("By forecast", counted(forecasts.reruns, "re-run"), html("div", { class: "compact" }, plainTable([
+        { title: "Forecast", cell: (band) => `${Math.round(band.low * 100)}–${Math.round(band.high * 100)}%` },
+        { title: "Mean", kind: "number", cell: (band) => percent(band.forecast) },
+        { title: "Passed", kind: "number", cell: (band) => percent(band.passed) },
+        { title: "Re-runs", kind: "number", cell: (band) => whole(band.reruns) },
+      ], bands))))
+      : emptyState("Too few re-runs to score the forecasts", `There are ${whole(forecasts.reruns)}, of which ${whole(forecasts.passed)} passed. Records of failed jobs with their next `,
+        code("attempt"), ", some passing and some not, fill the plot."),
+    verdicts.real.length > 0 && card("Real failures that it excused", verdicts.real.length < verdicts.proved_real && `the latest ${verdicts.real.length}`, plainTable([
+      { title: "It said", kind: "tight", cell: (red) => verdictSign(red.said) },
+      { title: "Job", kind: "main", cell: (red) => runLink(red, red.job ?? red.run_id) },
+      { title: "Finished", kind: "number", cell: (red) => minuteOf(red.finished_at) },
+    ], [...verdicts.real].reverse())),
+  ] };
+}

@@ -1,0 +1,50 @@
+import { linkTo } from "../address.js";
+import { html, svg } from "../dom.js";
+import { counted, dayOf, percent, runnerTime, sum, whole } from "../format.js";
+import { sparkline } from "../parts/charts.js";
+import { aside, code, emptyState, facts, heading } from "../parts/layout.js";
+import { badge } from "../parts/signs.js";
+import { searchableTable } from "../parts/table.js";
+
+/** @param {Flaky} flaky */
+const flakyName = (flaky) => String(flaky.subject.test ?? flaky.subject.job ?? flaky.title);
+
+/** A dot for the rate, on a line for its interval. @param {Flaky} flaky @param {number} scale the rate at the right edge */
+function rateCell({ figures }, scale) {
+  const rate = figures?.rate ?? 0;
+  const [low, high] = [figures?.rate_low ?? rate, figures?.rate_high ?? rate];
+  const x = (/** @type {number} */ value) => 4 + (72 * value) / scale;
+  return html("span", { class: "rate" },
+    html("span", {}, html("b", {}, percent(rate)), html("small", {}, `${percent(low)}–${percent(high)}`)),
+    svg("svg", { width: 80, height: 12, "aria-hidden": "true" },
+      svg("line", { class: "rule", x1: 4, x2: 76, y1: 6, y2: 6 }),
+      svg("line", { class: "interval", x1: x(low), x2: x(high), y1: 6, y2: 6 }),
+      svg("circle", { class: "ink", cx: x(rate), cy: 6, r: 3 })));
+}
+
+/** @param {{total: number, axis: Axis, flaky: Flaky[]}} list @param {Summary} summary @returns {Page} */
+export function flakyView({ total, axis, flaky }, summary) {
+  const scale = Math.max(0.01, ...flaky.map((each) => each.figures?.rate_high ?? 0));
+  const open = flaky.filter((each) => each.status === "open");
+  const reruns = sum(open.map((each) => each.cost?.reruns ?? 0));
+  return { title: "Flaky tests", content: [
+    heading("Flaky tests", total > 0 && `${whole(open.length)} still flaky, at a cost of ${counted(reruns, "re-run")}; ${whole(flaky.length - open.length)} fixed. Each rate has its 90% interval.`),
+    total ? searchableTable([
+      { title: "Name", kind: "main", order: flakyName, cell: (each) => [
+        linkTo(each.kind === "flaky_test" ? "test" : "job", { name: flakyName(each) }, flakyName(each)),
+        facts(each.status !== "open" && badge("good", "Fixed"), each.kind === "flaky_job" && "whole job",
+          summary.repos.length > 1 && String(each.subject.repos), [each.subject.platforms ?? []].flat().join(", "))] },
+      { title: "Rate", kind: "tight", cell: (each) => rateCell(each, scale), order: (each) => each.figures?.rate ?? 0 },
+      { title: "Reds", kind: "number", cell: (each) => whole(each.cost?.reds ?? 0), order: (each) => each.cost?.reds ?? 0 },
+      { title: "Re-runs", kind: "number", cell: (each) => whole(each.cost?.reruns ?? 0), order: (each) => each.cost?.reruns ?? 0 },
+      { title: "Time lost", kind: "number", order: (each) => each.cost?.runner_minutes ?? 0,
+        cell: (each) => (each.cost?.runner_minutes ? runnerTime(each.cost.runner_minutes) : "–") },
+      { title: "Owner", kind: "tight", cell: (each) => each.owners?.join(", ") || aside("none"), order: (each) => String(each.owners) },
+      { title: axis.start ? `Since ${dayOf(axis.start)}` : "Over time", kind: "tight",
+        cell: (each) => sparkline(each.counts, `${counted(sum(each.counts), "flake")} over time`) },
+    ], flaky, { total, hint: "Search by name, platform or owner",
+      words: (each) => [flakyName(each), each.owners, each.subject.platforms, each.subject.repos, each.status === "open" ? "open" : "fixed"] })
+      : emptyState("Nothing is known to be flaky", "It takes repeated results of one test or job, best with re-runs. Add JUnit or other test reports with ",
+        code("flakecast ingest"), "."),
+  ] };
+}

@@ -1,0 +1,25 @@
+import { asWords, counted, minuteOf, runnerTime, whole } from "../format.js";
+import { incidentLink } from "../parts/incident_list.js";
+import { emptyState, facts, heading } from "../parts/layout.js";
+import { standing } from "../parts/signs.js";
+import { searchableTable } from "../parts/table.js";
+
+/** @param {{total: number, incidents: Brief[]}} list @returns {Page} */
+export function incidentsView({ total, incidents }) {
+  const open = incidents.filter((brief) => brief.status === "open").length;
+  return { title: "Incidents", content: [
+    heading("Incidents", `One for each cause. ${counted(total, "incident")}, of which ${whole(open)} open.`),
+    total ? searchableTable([
+      { title: "Status", kind: "tight", cell: standing, order: (brief) => -incidents.indexOf(brief) },
+      { title: "Incident", kind: "main", order: (brief) => brief.title,
+        cell: (brief) => [incidentLink(brief), facts(asWords(brief.kind), brief.owners?.join(", "))] },
+      { title: "First seen", kind: "number", cell: (brief) => minuteOf(brief.first_seen), order: (brief) => Date.parse(brief.first_seen ?? "") || 0 },
+      { title: "Last seen", kind: "number", cell: (brief) => minuteOf(brief.last_seen), order: (brief) => Date.parse(brief.last_seen ?? "") || 0 },
+      { title: "Reds", kind: "number", cell: (brief) => whole(brief.cost?.reds ?? 0), order: (brief) => brief.cost?.reds ?? 0 },
+      { title: "Time lost", kind: "number", order: (brief) => brief.cost?.runner_minutes ?? 0,
+        cell: (brief) => (brief.cost?.runner_minutes ? runnerTime(brief.cost.runner_minutes) : "–") },
+    ], incidents, { total, hint: "Search by title, kind, status or owner",
+      words: (brief) => [brief.title, brief.id, asWords(brief.kind), brief.status, brief.severity, brief.owners] })
+      : emptyState("No incidents", "One opens when several reds have a cause in common. A few weeks of jobs with their commits and runners show most."),
+  ] };
+}

@@ -1,0 +1,41 @@
+import { linkTo, outsideLink } from "../address.js";
+import { html } from "../dom.js";
+import { counted, minuteOf, odds, whole } from "../format.js";
+import { aside, card, facts, heading, tile, tiles } from "../parts/layout.js";
+import { resultStrip, verdictSign } from "../parts/signs.js";
+import { runFacts, runTitle } from "./runs.js";
+
+/** @param {string} title @param {string[]} sentences */
+function evidenceList(title, sentences) {
+  return sentences.length > 0 && html("div", {}, html("h3", {}, title), html("ul", { class: "sentences" }, sentences.map((text) => html("li", {}, text))));
+}
+
+/** @param {Red} red */
+function redEntry(red) {
+  const mostTests = 10;
+  return html("li", {},
+    html("div", { class: "facts lead" }, verdictSign(red.verdict),
+      red.job ? linkTo("job", { name: red.job }, red.job) : html("b", {}, "The whole run"), red.component && aside(red.component)),
+    html("p", {}, red.reason),
+    red.line && html("pre", {}, red.line),
+    red.tests.slice(0, mostTests).map((test) => facts(verdictSign(test.verdict), linkTo("test", { name: test.name }, test.name), test.variant)),
+    red.tests.length > mostTests && aside(`and ${counted(red.tests.length - mostTests, "more test")}`),
+    html("div", { class: "weighing" }, evidenceList("For", red.evidence_for), evidenceList("Against", red.evidence_against)),
+    facts(`confidence ${odds(red.confidence)}`, `a re-run passes ${odds(red.p_retry_pass)}`, red.tries.length > 1 && ["tries ", resultStrip(red.tries)],
+      red.pool, red.finding && linkTo("incident", { id: red.finding }, "Incident"), outsideLink(red.url, "Log")));
+}
+
+/** @param {RunStory} story @returns {Page} */
+export function runView(story) {
+  const [run] = story.runs;
+  const list = (/** @type {string} */ title, /** @type {Red[]} */ reds) => reds.length > 0 && card(title, null, html("ul", { class: "reds" }, reds.map(redEntry)));
+  return { title: runTitle(run), content: [
+    heading(story.headline, null, [html("b", {}, runTitle(run)), runFacts(run).map((fact) => fact && aside(fact))]),
+    tiles(
+      tile("Red jobs", whole(story.reds.length), `of ${counted(story.jobs, "job")}`, story.reds.length ? "critical" : "good"),
+      tile("A re-run passes", story.p_retry_pass === undefined ? "–" : odds(story.p_retry_pass), story.reds.length > 1 && "all of them"),
+      tile("Attempts", whole(run.attempt), story.mended.length > 0 && `${counted(story.mended.length, "red")} tried again`),
+      tile("Finished", minuteOf(run.finished_at), run.event)),
+    list("Red now", story.reds), list("Red in an earlier attempt", story.mended),
+  ] };
+}

@@ -1,0 +1,33 @@
+// What is shown in place of a view whose document cannot be had.
+import { Unavailable, hasToken, isReport, useToken } from "../documents.js";
+import { html } from "../dom.js";
+import { code, emptyState, heading } from "../parts/layout.js";
+
+/** @param {() => void} retry @returns {Page} */
+function signInView(retry) {
+  const token = html("input", { type: "password", id: "token", autocomplete: "current-password", required: "", pattern: "\\s*[!-~]+\\s*" });
+  const form = html("form", { class: "card sign-in" },
+    heading("Sign in", ["This server asks for the token under ", code("serve"), " in its config. Only this tab keeps it."]),
+    html("label", { for: "token" }, "Token"), token,
+    hasToken() && html("p", { role: "alert" }, "The server did not accept that token."),
+    html("button", { class: "primary" }, "Open the dashboard"));
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    useToken(token.value.trim());
+    retry();
+  });
+  return { title: "Sign in", content: form };
+}
+
+/** @param {unknown} error @param {() => void} retry @returns {Page} */
+export function troubleView(error, retry) {
+  const status = error instanceof Unavailable ? error.status : 0;
+  if (status === 401) return signInView(retry);
+  if (status === 404 && isReport) {
+    return { title: "Not in this report", content: [heading("Not in this report"), emptyState("This page was left out, or the history has no such thing",
+      "To stay small, a report holds only the gravest and latest pages. ", code("flakecast serve"), " has them all, and ", code("flakecast explain"), " tells of any one.")] };
+  }
+  const title = status === 404 ? "Not found" : "This page cannot be shown";
+  return { title, content: [heading(title), emptyState(error instanceof Error ? error.message : String(error),
+    status === 404 ? "It may be older than the window, or newer than the last scan." : "Reload the page to try again.")] };
+}
