@@ -181,3 +181,11 @@ inTab("serve asks for its token, keeps it out of the address, and shows every vi
     assert.match(await mainText(tab), /Sent\s+backlog digest/);
   });
 });
+
+inTab("a new server with an empty store shows every list", (tab) => serving(jsonFile("flakecast.yaml", [{ store: "new.db" }]), async (url) => {
+  for (const view of ["overview", "incidents", "flaky", "runners", "releases", "runs", "audit"]) {
+    await visit(tab, `${url}#/${view}`);
+    assert.equal(await tab.locator("main > .empty").count(), 1, view);
+    assert.doesNotMatch(await mainText(tab), /cannot be shown|NaN/);
+  }
+}));
