@@ -10,7 +10,7 @@ CLI::App& CommandLine::add(CLI::App& parent, const std::string& name, const std:
     if (command.get_subcommands().empty()) chosen = action;
   });
   command.add_option("--config", arguments.config, "The config; with no INPUT, ./flakecast.yaml")->type_name("FILE");
-  command.add_option("--db", arguments.store, "The store, in place of the config's")->type_name("PATH");
+  command.add_option("--db", arguments.store, "The store, in place of the config's")->type_name("PATH|URL");
   command.add_option("--rules", arguments.rules, "A file or folder of rules, on top of the shipped ones")
       ->type_name("PATH")
       ->allow_extra_args(false);

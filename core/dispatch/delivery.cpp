@@ -75,6 +75,7 @@ class Courier {
   SinkAnswer attempt(Alert& alert) {
     using Status = Store::AlertStatus;
     const std::string receipt = locked([&] { return store_.load_receipt(alert); });
+    const PluginState before = state_;
     const SinkAnswer answer = call_sink(sink_, alert.envelope, receipt, state_, request_.limits);
     const Status status = answer.status == FC_DONE        ? Status::sent
                           : answer.status == FC_TRY_LATER ? Status::waiting
@@ -87,7 +88,7 @@ class Courier {
       store_.transaction([&] {
         store_.update_alert(alert, status, answer.reason);
         if (!answer.receipt.empty()) store_.save_receipt(alert, answer.receipt);
-        store_.save_state(scope(), state_);
+        store_.save_state(scope(), changes_since(before, state_));
       });
     });
     report_.sent += status == Status::sent;

@@ -30,16 +30,16 @@ class RunCourier {
       const SinkAnswer answer = call_sink(sink_, envelope, heard.value("receipt", ""), state_, limits_);
       if (answer.status != FC_TRY_LATER) heard["alert_id"] = id;
       if (!answer.receipt.empty()) heard["receipt"] = answer.receipt;
-      save();
+      save(changes_since(before, state_));
       // A sink that must note what it is about to do changes its state, and asks to be called again.
       if (again || answer.status != FC_TRY_LATER || answer.retry_after_s || state_ == before) return answer;
     }
   }
 
  private:
-  void save() {
+  void save(const PluginState& changes) {
     store_.transaction([&] {
-      store_.save_state("sink/" + sink_.name, state_);
+      store_.save_state("sink/" + sink_.name, changes);
       store_.save_state("runs", {{sink_.name, heard_.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace)}});
     });
   }

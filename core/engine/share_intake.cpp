@@ -1,5 +1,6 @@
 #include "engine/share_intake.hpp"
 
+#include <flakecast/sharing.hpp>
 #include <flakecast/text.hpp>
 
 namespace flakecast {
@@ -7,18 +8,17 @@ namespace flakecast {
 PluginState ShareIntake::recall(const std::string& scope) {
   if (repo_.empty()) {
     recalled_ = store_.load_state(scope);
-    recalled_["flakecast.list_repos"] = "true";
+    recalled_.emplace(sharing::kListRepos, "true");
   } else {
     recalled_ = store_.load_state(scope, repo_);
-    recalled_["flakecast.only_repo"] = repo_;
+    recalled_.emplace(sharing::kOnlyRepo, repo_);
   }
   return recalled_;
 }
 
 void ShareIntake::remember(const std::string& scope, const PluginState& state) {
-  PluginState changed;
-  std::ranges::set_difference(state, recalled_, std::inserter(changed, changed.end()));
-  if (const auto listed = changed.extract("flakecast.repos")) {
+  PluginState changed = changes_since(recalled_, state);
+  if (const auto listed = changed.extract(std::string(sharing::kRepos))) {
     for (const std::string_view repo : split(listed.mapped(), '\n')) {
       if (!repo.empty()) repos_left_.emplace(repo);
     }

@@ -3,6 +3,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
 #include <cmath>
 #include <ctime>
 #include <deque>
@@ -13,6 +14,12 @@
 #include "host/sized.hpp"
 
 namespace flakecast {
+
+PluginState changes_since(const PluginState& before, const PluginState& after) {
+  PluginState changed;
+  std::ranges::set_difference(after, before, std::inserter(changed, changed.end()));
+  return changed;
+}
 
 /// One call into a plugin, and all that the plugin hands over during it.
 class PluginInstance::Call {

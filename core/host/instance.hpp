@@ -23,6 +23,9 @@ struct Surroundings {
 /// A plugin's small state, cursors included.
 using PluginState = std::map<std::string, std::string, std::less<>>;
 
+/// The entries that are new or different. Saving only these leaves alone what another caller has saved meanwhile.
+PluginState changes_since(const PluginState& before, const PluginState& after);
+
 /// Where a source's output goes. Called one at a time, from the plugin's threads.
 struct SourceOutput {
   /// `cursor` is empty, or the one entry of the state that must be saved with the batch.

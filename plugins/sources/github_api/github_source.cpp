@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <ctime>
+#include <flakecast/sharing.hpp>
 #include <flakecast/text.hpp>
 #include <list>
 
@@ -60,12 +61,12 @@ class GithubApi : public Source {
   void fetch(const Host& host) override {
     Api api(options_, host);
     // Workers that share this source ask once for its repositories, and then for one at a time.
-    const std::string only = host.load("flakecast.only_repo");
+    const std::string only = host.load(sharing::kOnlyRepo);
     const std::vector<std::string> repos = only.empty() ? configured_repos(api) : std::vector{only};
-    if (host.load("flakecast.list_repos").empty()) {
+    if (host.load(sharing::kListRepos).empty()) {
       crawl(repos, plan_for(host, options_.duration("look_back")), api, host);
     } else {
-      host.save("flakecast.repos", fmt::to_string(fmt::join(repos, "\n")));
+      host.save(sharing::kRepos, fmt::to_string(fmt::join(repos, "\n")));
     }
   }
 
