@@ -1,12 +1,16 @@
 #include "advice/excuses.hpp"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <algorithm>
-#include <flakecast/stats.hpp>
 #include <flakecast/text.hpp>
 #include <flakecast/time.hpp>
 #include <ranges>
+#include <set>
+#include <utility>
+
+#include "verdict/signatures.hpp"
 
 namespace flakecast {
 namespace {
@@ -25,24 +29,69 @@ std::string doubt_about(Cause cause, double confidence, const GatePolicy& policy
                      to_string(cause), 100 * policy.confidence);
 }
 
+std::vector<std::string> numbers_in(std::string_view line) {
+  static const RE2 number(R"((\d+))");
+  std::vector<std::string> numbers;
+  re2::StringPiece rest(line);
+  for (std::string found; RE2::FindAndConsume(&rest, number, &found);) numbers.push_back(found);
+  return numbers;
+}
+
+/// True if the line has another number at a place where the earlier lines, two at least, all have the same one.
+bool changes_a_constant(std::string_view line, std::span<const std::string_view> earlier) {
+  const std::vector<std::string> own = numbers_in(line);
+  std::vector<std::vector<std::string>> others;
+  for (const std::string_view other : earlier) {
+    if (others.emplace_back(numbers_in(other)).size() != own.size()) return false;
+  }
+  return others.size() >= 2 && std::ranges::any_of(std::views::iota(size_t{0}, own.size()), [&](size_t place) {
+           const auto is_as_first = [&](const auto& other) { return other[place] == others.front()[place]; };
+           return !is_as_first(own) && std::ranges::all_of(others, is_as_first);
+         });
+}
+
+bool has_failed_try(Array<Result> tries) { return std::ranges::count(tries, outcome::fail, &Result::outcome) > 0; }
+
+bool tries_fail_differently(const Table& table, Array<Result> tries) {
+  std::set<std::string> openings;
+  for (const Result& attempt : tries) {
+    const std::string_view message = table.text(attempt.message);
+    if (attempt.outcome == outcome::fail && attempt.message) openings.insert(mask_line(split(message, '\n').front()));
+  }
+  return openings.size() > 1;
+}
+
 }  // namespace
 
-size_t count_tests_run(const Table& table, const Record& record) {
-  size_t count = table.roster(record).size();
-  table.for_each_eventful_test(record, [&](Array<Result> tries) { count -= tries.back().outcome == outcome::skipped; });
+TestCount count_tests_run(const Table& table, const Record& record) {
+  TestCount count;
+  for (Name last = 0; const TestId test : table.roster(record)) {
+    const Array<Result> tries = record.results.count ? table.tries(record, test) : Array<Result>();
+    if (!tries.empty() && tries.back().outcome == outcome::skipped) continue;
+    ++count.results;
+    count.names += std::exchange(last, table.tests()[test].name) != table.tests()[test].name;
+  }
   return count;
 }
 
-std::string objection_to_count(size_t ran, std::optional<size_t> usual, double share) {
-  if (!usual || ran >= share * *usual) return {};
-  return fmt::format("{} ran, where {} usually do", counted(ran, "test"), with_commas(*usual));
+std::string objection_to_count(TestCount ran, std::optional<TestCount> usual, double share) {
+  for (const auto kind : {&TestCount::names, &TestCount::results}) {
+    if (usual && ran.*kind < share * (*usual).*kind)
+      return fmt::format("{} ran, where {} usually do", counted(ran.*kind, "test"), with_commas((*usual).*kind));
+  }
+  return {};
 }
 
 Excuses::Excuses(const Judged& judged, GatePolicy policy) : judged_(judged), policy_(std::move(policy)) {
   const History& history = judged_.history;
   for (const Verdict& job : history.verdicts()) {
     for (const TestVerdict& test : history.tests_of(job))
-      failures_[{history.record(job.record).repo, test.test}].emplace_back(job.record, from_abi(test.text.signature));
+      failures_[{history.record(job.record).repo, test.test}].push_back({job.record, test.text});
+  }
+  for (RecordId id = 0; id < history.records().size(); ++id) {
+    for (const Result& attempt : history.results(history.record(id))) {
+      if (attempt.outcome == outcome::fail) first_failed_try_.try_emplace({history.record(id).repo, attempt.test}, id);
+    }
   }
   note_debuts();
 }
@@ -71,15 +120,40 @@ bool Excuses::is_known(RecordId id, TestId test) const {
   return change_of(debut.first) != change_of(id) || debut.elsewhere < id;
 }
 
-bool Excuses::has_just_failed_so_elsewhere(RecordId id, const TestVerdict& test) const {
-  const History& history = judged_.history;
-  const auto& all = failures_.at({history.record(id).repo, test.test});
-  const auto own = std::ranges::lower_bound(all, id, {}, [](const auto& failure) { return failure.first; });
-  for (auto failure = std::make_reverse_iterator(own); failure != all.rend(); ++failure) {
-    if (time_of(history.record(id)) - time_of(history.record(failure->first)) > kOldestBequest) break;
-    if (change_of(failure->first) != change_of(id) && failure->second == from_abi(test.text.signature)) return true;
+std::vector<Excuses::Failure> Excuses::alike_elsewhere(RecordId id, const TestVerdict& test) const {
+  constexpr size_t kEnough = 12;
+  const std::vector<Failure>& all = failures_.at({judged_.history.record(id).repo, test.test});
+  std::vector<Failure> alike;
+  auto failure = std::make_reverse_iterator(std::ranges::lower_bound(all, id, {}, &Failure::record));
+  for (; failure != all.rend() && alike.size() < kEnough; ++failure) {
+    if (change_of(failure->record) != change_of(id) &&
+        from_abi(failure->text.signature) == from_abi(test.text.signature))
+      alike.push_back(*failure);
   }
-  return false;
+  return alike;
+}
+
+/// What a signature hides: a number that never varied, or an earlier try with other words.
+bool Excuses::fails_in_a_new_way(RecordId id, const TestVerdict& test) const {
+  std::vector<std::string_view> lines;
+  for (const Failure& failure : alike_elsewhere(id, test)) lines.push_back(from_abi(failure.text.line));
+  const History& history = judged_.history;
+  return changes_a_constant(from_abi(test.text.line), lines) ||
+         tries_fail_differently(history, history.tries(history.record(id), test.test));
+}
+
+/// Two tests of one name look like a retry, and in a red job nothing shows that they were not.
+std::string Excuses::objection_to_retries(RecordId id) const {
+  const History& history = judged_.history;
+  std::string objection;
+  history.for_each_eventful_test(history.record(id), [&](Array<Result> tries) {
+    const TestId test = tries.back().test;
+    if (tries.back().outcome != outcome::fail && has_failed_try(tries) &&
+        first_failed_try_.at({history.record(id).repo, test}) == id)
+      objection =
+          fmt::format("{} failed for the first time, and may not be what then passed", history.test_title(test));
+  });
+  return objection;
 }
 
 bool Excuses::has_plugins_clue(RecordId id, const TestVerdict& test) const {
@@ -91,45 +165,60 @@ bool Excuses::has_plugins_clue(RecordId id, const TestVerdict& test) const {
          });
 }
 
-std::optional<size_t> Excuses::usual_tests(uint32_t series, RecordId before) const {
+std::optional<TestCount> Excuses::usual_tests(uint32_t series, RecordId before) const {
   const History& history = judged_.history;
   const Array<RecordId> records = history.records_of(history.series()[series]);
   const auto end = std::ranges::lower_bound(records, before);
-  std::vector<double> passing;
-  std::vector<double> failing;
+  std::vector<RecordId> passing;
+  std::vector<RecordId> failing;
   for (auto id = end; id != records.begin() && end - id < kFurthestRun && passing.size() < kRunsForUsualCount;) {
     const Record& record = history.record(*--id);
-    if (record.roster)
-      (record.outcome == outcome::pass ? passing : failing).push_back(count_tests_run(history, record));
+    if (record.roster) (record.outcome == outcome::pass ? passing : failing).push_back(*id);
   }
+  std::vector<TestCount> counts;
   // Some sources fetch the reports of red jobs only.
-  if (passing.empty()) passing = std::move(failing);
-  return passing.empty() ? std::nullopt : std::optional<size_t>(stats::median(std::move(passing)));
+  for (const RecordId id : passing.empty() ? failing : passing) {
+    if (!counts_.contains(id)) counts_[id] = count_tests_run(history, history.record(id));
+    counts.push_back(counts_[id]);
+  }
+  std::ranges::sort(counts, {}, &TestCount::results);
+  return counts.empty() ? std::nullopt : std::optional(counts[counts.size() / 2]);
 }
 
 std::string Excuses::objection(const Verdict& job, const TestVerdict& test) const {
-  const TestGrounds& grounds = judged_.grounds_of(test);
-  if (grounds.marked)
-    return policy_.excuse.contains(test.cause) ? "" : fmt::format("it is marked as {}", to_string(test.cause));
+  constexpr const char* kNewWay = "it is flaky, but fails in a new way";
+  const auto& [facts, marked, marked_in_run] = judged_.grounds_of(test);
+  const bool is_unlike_its_flakes = facts.flakes >= 0.5 && !facts.flaked_so;
+  if (marked) {
+    if (!policy_.excuse.contains(test.cause)) return fmt::format("it is marked as {}", to_string(test.cause));
+    return test.cause == cause::flaky && !marked_in_run && is_unlike_its_flakes ? kNewWay : "";
+  }
   if (!is_known(job.record, test.test)) return "the test is unknown: it has run on no other change";
-  const Facts& facts = grounds.facts;
   const bool may_be_flake = test.cause == cause::flaky || (facts.new_signature && test.cause != cause::inherited);
-  if (may_be_flake && !facts.flaked_so && facts.flakes >= 0.5) return "it is flaky, but fails in a new way";
+  if (may_be_flake && (is_unlike_its_flakes || fails_in_a_new_way(job.record, test))) return kNewWay;
   if (has_plugins_clue(job.record, test))
     return policy_.trust_plugins ? doubt_about(test.cause, test.confidence, policy_) : "a plugin's clue is no excuse";
   if (may_be_flake && !facts.flaked_so) return "it has no record of flaking like this";
-  if (test.cause == cause::inherited && !has_just_failed_so_elsewhere(job.record, test))
+  if (test.cause == cause::inherited && !has_just_failed_so(job.record, test))
     return "no other change has lately failed it in these words";
   return doubt_about(test.cause, test.confidence, policy_);
+}
+
+bool Excuses::has_just_failed_so(RecordId id, const TestVerdict& test) const {
+  const History& history = judged_.history;
+  const std::vector<Failure> alike = alike_elsewhere(id, test);
+  return !alike.empty() && !fails_in_a_new_way(id, test) &&
+         time_of(history.record(id)) - time_of(history.record(alike.front().record)) <= kOldestBequest;
 }
 
 std::string Excuses::objection_to_job(const Verdict& job) const {
   const History& history = judged_.history;
   if (job.tests.count == 0) return "the job failed, but no test did";
-  const std::string too_few =
+  std::string objection =
       objection_to_count(count_tests_run(history, history.record(job.record)),
                          usual_tests(history.links(job.record).series, job.record), policy_.least_tests);
-  return too_few.empty() ? doubt_about(job.cause, job.confidence, policy_) : too_few;
+  if (objection.empty()) objection = objection_to_retries(job.record);
+  return objection.empty() ? doubt_about(job.cause, job.confidence, policy_) : objection;
 }
 
 bool Excuses::excuses(const Verdict& job) const {

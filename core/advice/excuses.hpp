@@ -9,6 +9,17 @@
 
 namespace flakecast {
 
+/// The tests that a job ran and did not skip.
+struct TestCount {
+  size_t names = 0;
+  size_t results = 0;  ///< a name counts once for each variant
+};
+
+TestCount count_tests_run(const Table& table, const Record& record);
+
+/// Empty unless `ran` is less than `share` of `usual`.
+std::string objection_to_count(TestCount ran, std::optional<TestCount> usual, double share);
+
 /// Says why a failure is not excused; empty if it is. It looks only at the records before the red.
 class Excuses {
  public:
@@ -20,7 +31,7 @@ class Excuses {
   bool excuses(const Verdict& job) const;
 
   /// How many tests that job ran lately; nothing if it has listed none.
-  std::optional<size_t> usual_tests(uint32_t series, RecordId before) const;
+  std::optional<TestCount> usual_tests(uint32_t series, RecordId before) const;
 
  private:
   using TestInRepo = std::pair<Name, TestId>;
@@ -30,22 +41,27 @@ class Excuses {
     RecordId elsewhere = kNone;
   };
 
+  struct Failure {
+    RecordId record;
+    FailureText text;
+  };
+
   void note_debuts();
   uint32_t change_of(RecordId id) const { return judged_.history.revision_of(id).change; }
   bool is_known(RecordId id, TestId test) const;
   bool has_plugins_clue(RecordId id, const TestVerdict& test) const;
-  bool has_just_failed_so_elsewhere(RecordId id, const TestVerdict& test) const;
+  /// The latest failures with the test's signature on other changes, the nearest first.
+  std::vector<Failure> alike_elsewhere(RecordId id, const TestVerdict& test) const;
+  bool has_just_failed_so(RecordId id, const TestVerdict& test) const;
+  bool fails_in_a_new_way(RecordId id, const TestVerdict& test) const;
+  std::string objection_to_retries(RecordId id) const;
 
   Judged judged_;
   GatePolicy policy_;
   std::map<TestInRepo, Debut> debuts_;  ///< of the tests that have failed
-  std::map<TestInRepo, std::vector<std::pair<RecordId, std::string_view>>> failures_;  ///< with their signatures
+  std::map<TestInRepo, std::vector<Failure>> failures_;
+  std::map<TestInRepo, RecordId> first_failed_try_;
+  mutable std::unordered_map<RecordId, TestCount> counts_;
 };
-
-/// Those that it lists and did not skip.
-size_t count_tests_run(const Table& table, const Record& record);
-
-/// Empty unless `ran` is less than `share` of `usual`.
-std::string objection_to_count(size_t ran, std::optional<size_t> usual, double share);
 
 }  // namespace flakecast

@@ -133,16 +133,17 @@ GateResult decide_gate(const Table& job, const Table& past, const Record* relati
   const Excuses excuses(judged, policy);
   const RecordId id = find_copy(history, job, job.record(0));
   const Verdict* verdict = history.verdict_of(id);
-  GateResult result{count_tests_run(job, job.record(0)), failures_of(job, judged, verdict, excuses)};
+  const TestCount ran = count_tests_run(job, job.record(0));
+  GateResult result{ran.results, failures_of(job, judged, verdict, excuses)};
   const auto object = [&](std::string objection) {
     if (!objection.empty()) result.objections.push_back(std::move(objection));
   };
 
-  std::optional<size_t> usual;
+  std::optional<TestCount> usual;
   if (relative) usual = excuses.usual_tests(history.links(find_copy(history, past, *relative)).series, id);
   if (result.tests == 0) object("the reports list no test that ran");
-  object(objection_to_count(result.tests, usual,
-                            std::min(policy.least_tests, result.failures.empty() ? kLeastTestsWhenGreen : 1)));
+  object(
+      objection_to_count(ran, usual, std::min(policy.least_tests, result.failures.empty() ? kLeastTestsWhenGreen : 1)));
   if (result.failures.empty() && is_red(job.record(0))) object("the tests ended in failure, but no test failed");
   if (!result.failures.empty() && result.passes()) object(excuses.objection_to_job(*verdict));
 

@@ -32,7 +32,8 @@ struct GateResult {
 /// `job` has one record. Null if there is none.
 const Record* closest_relative(const Table& job, const Table& past);
 
-/// The job with what its reports cannot say, such as its labels, taken from the relative.
+/// The job with what its reports cannot say, such as its labels, taken from the relative. It is not in the host's
+/// order.
 TableBuilder with_traits_of(const Table& job, const Table& past, const Record* relative);
 
 /// `judged` is blind, and holds the job and its relative. `past` is the table that the relative is from.

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <flakecast/error.hpp>
 #include <flakecast/text.hpp>
+#include <flakecast/time.hpp>
 #include <set>
 
 namespace flakecast {
@@ -11,6 +13,9 @@ namespace {
 
 /// A finding also ends when its test has long been silent, as one in quarantine is. That earns it nothing.
 constexpr double kLeastPassesToReturn = 10;
+
+/// After this long such a test is taken to be gone.
+constexpr Time kLongestSilence = 90 * kDay;
 
 double figure(const Finding& finding, const std::string& name) {
   const auto found = finding.figures.find(name);
@@ -82,7 +87,7 @@ class Chooser {
       add(result_.worth_it, fmt::format("it flakes in {} of its runs", percent(figure(*finding, "rate"))));
     } else if (passes >= kLeastPassesToReturn) {
       add(result_.earned_back, fmt::format("it has passed {} times since its last flake", with_commas(passes)));
-    } else {
+    } else if (judged_.history.now() - finding->last_seen <= kLongestSilence) {
       add(result_.worth_it, "it has hardly run since its last flake");
     }
   }
@@ -98,6 +103,9 @@ class Chooser {
 }  // namespace
 
 Quarantine choose_quarantine(const Judged& judged, const std::vector<Mark>& marks, const QuarantineRequest& request) {
+  const Name repo = judged.history.find_name(request.repo);
+  if (!request.repo.empty() && (!repo || std::ranges::count(judged.history.records(), repo, &Record::repo) == 0))
+    throw Error(R"(the history has no repository "{}")", request.repo);
   return Chooser(judged, marks, request).choose();
 }
 

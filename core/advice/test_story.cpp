@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <flakecast/describe.hpp>
 #include <flakecast/text.hpp>
+#include <flakecast/time.hpp>
 
 namespace flakecast {
 namespace {
@@ -15,6 +16,7 @@ void note_result(const History& history, RecordId id, TestId test, TestStory& st
   if (last != outcome::pass && last != outcome::fail) return;
   const bool failed = std::ranges::count(history.tries(record, test), outcome::fail, &Result::outcome) > 0;
   ++story.runs;
+  story.last_run = time_of(record);
   story.strip += failed ? 'F' : 'P';
   if (failed && last == outcome::pass) story.failures.push_back({id, nullptr});
   const Verdict* job = history.verdict_of(id);
@@ -37,7 +39,9 @@ std::vector<TestStory::Message> messages_of(std::span<const TestStory::Failure> 
   return messages;
 }
 
-std::string_view standing_of(const TestStory& story) {
+std::string standing_of(const TestStory& story, Time now) {
+  constexpr Time kGoneAfter = 30 * kDay;
+  if (story.last_run && now - story.last_run > kGoneAfter) return "Not seen since " + format_minute(story.last_run);
   const auto has = [&](std::string_view kind, bool resolved) {
     return std::ranges::any_of(story.findings,
                                [&](const auto* f) { return f->kind == kind && f->resolved == resolved; });
@@ -47,7 +51,7 @@ std::string_view standing_of(const TestStory& story) {
   return has("flaky_test", true) ? "No longer flaky" : "Not known to be flaky";
 }
 
-std::string headline_of(const TestStory& story) {
+std::string headline_of(const TestStory& story, Time now) {
   if (story.failures.empty()) return fmt::format("Steady: it failed none of {}.", counted(story.runs, "run"));
   std::map<std::string_view, size_t> counts;
   for (const TestStory::Failure& failure : story.failures)
@@ -57,7 +61,7 @@ std::string headline_of(const TestStory& story) {
   std::vector<std::string> parts;
   parts.reserve(ranked.size());
   for (const auto& [word, count] : ranked) parts.push_back(fmt::format("{} {}", with_commas(count), word));
-  return fmt::format("{}: it failed {} of {} ({}).", standing_of(story), with_commas(story.failures.size()),
+  return fmt::format("{}: it failed {} of {} ({}).", standing_of(story, now), with_commas(story.failures.size()),
                      counted(story.runs, "run"), listed(parts, parts.size()));
 }
 
@@ -80,7 +84,7 @@ TestStory tell_test(const Judged& judged, Name name) {
     };
     if (names_it("test") || names_it("tests")) story.findings.push_back(&finding);
   }
-  story.headline = headline_of(story);
+  story.headline = headline_of(story, history.now());
   return story;
 }
 

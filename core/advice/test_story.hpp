@@ -18,6 +18,7 @@ struct TestStory {
   Name name;
   std::string headline{};
   uint32_t runs = 0;
+  Time last_run = 0;
   std::string strip{};              ///< its latest results
   std::vector<Failure> failures{};  ///< oldest first
   std::vector<Message> messages{};  ///< the commonest first

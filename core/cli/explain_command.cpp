@@ -33,6 +33,12 @@ ExitStatus run_explain(Invocation& call, const ExplainArguments& own) {
 
 void add_explain_command(CLI::App& program, CommandLine& line) {
   const auto own = std::make_shared<ExplainArguments>();
+  const auto is_no_file = [](const std::string& what) {
+    std::error_code ignored;
+    const bool is_history = std::filesystem::is_regular_file(what, ignored) &&
+                            (what.ends_with(".jsonl") || what.ends_with(".gz") || what.ends_with(".csv"));
+    return is_history ? "name the run, pull request, test or finding first, and the history after it" : "";
+  };
   CLI::App& command =
       line.add(program, "explain", "Say of a run, a pull request, a test or a finding what is behind it",
                [own](Invocation& call) { return run_explain(call, *own); });
@@ -40,6 +46,7 @@ void add_explain_command(CLI::App& program, CommandLine& line) {
       .add_option("WHAT", own->what,
                   "A run's id or URL, a pull request as pr:7, part of a test's name, or a finding's id")
       ->type_name("")
+      ->check(is_no_file)
       ->required();
   line.add_history_options(command);
   command.add_option("--repo", own->repo, "The repository, if several have such a run or pull request");

@@ -18,10 +18,8 @@ namespace {
 struct GateArguments {
   RunIdentity given;
   int exit_status = 0;
+  int failing_status = 1;
 };
-
-/// Shells report a program that could not start, or was killed, with these.
-constexpr int kFirstShellStatus = 124;
 
 GateResult ask_server(RemoteServer& server, const Table& job) try {
   return server.gate(job);
@@ -50,8 +48,10 @@ GateResult judge_reports(Invocation& call, const GateArguments& own) {
     return {.objections = {error.what()}};
   }
   GateResult result = server ? ask_server(*server, job->table()) : gate_job(engine, job->table());
-  if (own.exit_status >= kFirstShellStatus) {
-    result.objections.push_back(fmt::format("the tests were cut short, with exit status {}", own.exit_status));
+  if (own.exit_status && own.exit_status != own.failing_status) {
+    result.objections.push_back(
+        fmt::format("the tests were cut short: their exit status is {}, and --failing-status is {}", own.exit_status,
+                    own.failing_status));
   } else if (own.exit_status && result.failures.empty()) {
     result.objections.push_back(
         fmt::format("the tests ended with exit status {}, but no test failed", own.exit_status));
@@ -89,6 +89,10 @@ void add_gate_command(CLI::App& program, CommandLine& line) {
                                [own](Invocation& call) { return run_gate(call, *own); });
   command.add_option("REPORT", line.arguments.inputs, "A test report, or a folder or a zip of them")->type_name("");
   command.add_option("--exit-status", own->exit_status, "The test runner's, to catch a failure that no report shows")
+      ->type_name("N")
+      ->check(CLI::Range(0, 255).description(""));
+  command
+      .add_option("--failing-status", own->failing_status, "What the runner exits with when tests fail; 1 by default")
       ->type_name("N");
   line.add_now_option(command);
   line.add_marks_option(command);

@@ -62,7 +62,7 @@ ExitStatus run_mark(Invocation& call, const MarkArguments& own) {
 
   std::string effect = "There is no history here to check its name against.";
   if (engine.has_history()) {
-    const Analysis analysis = engine.judge(engine.load(), Vantage::hindsight);
+    const Analysis analysis = engine.judge(engine.load(), Vantage::hindsight, {.marks = false});
     take_from_history(analysis.judged(), reference, mark);
     const size_t covered = rulings_from({mark}, analysis.history()).size();
     if (!covered && !mark.run.empty()) throw Error("run {} has no red that the mark would cover", mark.run);

@@ -9,6 +9,7 @@ namespace flakecast {
 namespace {
 
 constexpr const char* kDefaultConfig = "flakecast.yaml";
+constexpr const char* kWorkflowsConfig = ".github/flakecast.yaml";
 
 Config config_from(const Arguments& arguments) {
   if (!arguments.config.empty()) return load_config(arguments.config);
@@ -35,7 +36,13 @@ Settings settings_from(const Arguments& arguments) {
     throw Error("there is nothing to read: name a file or a folder, or list sources in {}",
                 arguments.config.empty() ? kDefaultConfig : arguments.config);
   }
-  if (!arguments.marks.empty()) config.marks = arguments.marks;
+  if (!arguments.marks.empty()) {
+    config.marks = arguments.marks;
+    config.marks_are_named = true;
+  } else if (config.file.empty() && !std::filesystem::exists(config.marks) &&
+             std::filesystem::exists(kWorkflowsConfig)) {
+    config.marks = std::filesystem::path(kWorkflowsConfig).replace_filename(config.marks);
+  }
   config.rules.insert(config.rules.end(), arguments.rules.begin(), arguments.rules.end());
   config.plugin_dirs.insert(config.plugin_dirs.end(), arguments.plugin_dirs.begin(), arguments.plugin_dirs.end());
 

@@ -94,6 +94,7 @@ Config load_config(const std::filesystem::path& file) {
   if (const auto folders = root.find("plugin_dirs")) config.plugin_dirs = read_paths(*folders);
   if (const auto trunk = root.find("trunk")) config.trunk = trunk->expanded().text();
   const auto marks = root.find("marks");
+  config.marks_are_named = marks.has_value();
   config.marks = marks ? marks->expanded().path() : file.parent_path() / config.marks;
   if (const auto gate = root.find("gate")) config.gate = read_gate_policy(*gate);
   if (const auto sinks = root.find("sinks")) read_sinks(*sinks, config);

@@ -38,8 +38,9 @@ struct Config {
   std::map<std::string, PluginConfig> detectors;
   std::vector<std::filesystem::path> rules;
   std::vector<std::filesystem::path> plugin_dirs;
-  std::string trunk;                                     ///< the default branch; empty to work it out
-  std::filesystem::path marks = "flakecast-marks.yaml";  ///< need not exist
+  std::string trunk;  ///< the default branch; empty to work it out
+  std::filesystem::path marks = "flakecast-marks.yaml";
+  bool marks_are_named = false;  ///< so the file must exist
   GatePolicy gate;
 
   StoreLocation store;

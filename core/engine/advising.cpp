@@ -25,12 +25,17 @@ GateResult gate_job(Engine& engine, const Table& job) {
   const TableBuilder window = engine.with_window(stored);
   const Table past = window.table();
   const Record* relative = closest_relative(job, past);
-  const TableBuilder placed = with_traits_of(job, past, relative);
+  Collector alone;
+  alone.add(with_traits_of(job, past, relative).table());
+  const TableBuilder placed = alone.finish();
   stored.add(placed.table());
 
   const GatePolicy& policy = engine.settings().config.gate;
   const Analysis analysis = engine.judge(stored.finish(), Vantage::blind, {.plugin_excuses = policy.trust_plugins});
   GateResult result = decide_gate(placed.table(), past, relative, analysis.judged(), policy);
+  if (const StoreOptions store = store_options(engine.settings(), engine.settings().config.store, Access::read);
+      !store_exists(store))
+    result.remarks.push_back(fmt::format("the store {} does not exist", store_name(store)));
   // A detector that failed might have had a clue against the job.
   for (const Problem& problem : engine.diagnostics().problems) result.objections.push_back(to_string(problem));
   return result;

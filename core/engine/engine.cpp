@@ -26,13 +26,23 @@ StoreOptions store_options(const Settings& settings, const StoreLocation& locati
 Engine::Engine(Settings settings)
     : settings_(std::move(settings)), rules_(after(shipped_rules_folder(), settings_.config.rules)) {
   for (const auto& folder : after(shipped_plugins_folder(), settings_.config.plugin_dirs)) {
+    const size_t known = plugins_.all().size() + diagnostics_.problems.size();
     plugins_.load_folder(folder, diagnostics_.problems);
+    if (plugins_.all().size() + diagnostics_.problems.size() == known)
+      note(fmt::format("the plugin folder {} adds no plugin: name the one that holds the *.so files", folder.string()));
   }
 }
 
 void Engine::complain(Problem problem) {
   problem.reason = redact(problem.reason);
   diagnostics_.problems.push_back(std::move(problem));
+}
+
+std::vector<Mark> Engine::marks() const {
+  const Config& config = settings_.config;
+  if (config.marks_are_named && !std::filesystem::exists(config.marks))
+    throw Error("the file of marks {} does not exist; `flakecast mark` creates it", config.marks.string());
+  return load_marks(config.marks);
 }
 
 Time Engine::now() const { return as_of_ || !has_store() ? as_of_ : std::time(nullptr); }

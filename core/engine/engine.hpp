@@ -34,8 +34,8 @@ class Engine {
 
   const PluginCatalog& plugins() const { return plugins_; }
   const RuleBook& rules() const { return rules_; }
-  /// Read afresh at each call. Throws Error for a mistake in the file.
-  std::vector<Mark> marks() const { return load_marks(settings_.config.marks); }
+  /// Read afresh at each call. Throws Error for a mistake in the file, or if it is named and is not there.
+  std::vector<Mark> marks() const;
   const Diagnostics& diagnostics() const { return diagnostics_; }
   const Settings& settings() const { return settings_; }
 

@@ -12,6 +12,12 @@ bool covers_job(const Mark& mark, const Table& table, const Record& red) {
          (!mark.attempt || mark.attempt == red.attempt) && mark.is_in_force(time_of(red));
 }
 
+bool fails_a_test(const Table& table, const Record& red) {
+  bool fails = false;
+  table.for_each_eventful_test(red, [&](Array<Result> tries) { fails |= tries.back().outcome == outcome::fail; });
+  return fails;
+}
+
 }  // namespace
 
 void check_mark(const Mark& mark) {
@@ -30,13 +36,16 @@ Rulings rulings_from(const std::vector<Mark>& marks, const History& history) {
     for (const Mark& mark : marks) {
       if (!covers_job(mark, history, red)) continue;
       if (mark.test.empty()) {
-        rulings[id].push_back({mark.cause, kNone, describe(mark), mark.job.empty()});
+        // To call a job flaky says nothing of the tests that it may fail.
+        const bool would_excuse_tests = mark.run.empty() && mark.cause != cause::broken && fails_a_test(history, red);
+        if (!would_excuse_tests)
+          rulings[id].push_back({mark.cause, kNone, describe(mark), !mark.run.empty(), mark.job.empty()});
         continue;
       }
       history.for_each_eventful_test(red, [&](Array<Result> tries) {
         const TestId test = tries.back().test;
         if (tries.back().outcome == outcome::fail && history.text(history.tests()[test].name) == mark.test)
-          rulings[id].push_back({mark.cause, test, describe(mark)});
+          rulings[id].push_back({mark.cause, test, describe(mark), !mark.run.empty()});
       });
     }
   }

@@ -12,6 +12,7 @@ struct Ruling {
   Cause cause = cause::unknown;
   TestId test = kNone;  ///< set if it is about one failing test
   std::string reason{};
+  bool names_run = false;
   bool spares_collateral = false;  ///< it is about a whole run, and not meant for the jobs that only followed
 };
 

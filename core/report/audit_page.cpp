@@ -35,10 +35,13 @@ void write_forecasts(Page& page, const ForecastScore& score) {
 
 Line excuses_line(const ExcuseScore& score, std::string_view did) {
   if (!score.excused) return {{fmt::format("{} none.", did)}};
+  const double real = score.real.size();
   return {{fmt::format("{} {}, of which ", did, counted(score.excused, "failed job"))},
           {fmt::format("{} proved real", with_commas(score.real.size())), Tone::strong},
-          {fmt::format(" ({}). {} borne out, and {} never put to the test.",
-                       percent(static_cast<double>(score.real.size()) / score.excused),
+          {fmt::format(" ({}{}). {} borne out, and {} never put to the test.", percent(real / score.excused),
+                       real > 0 && score.borne_out && score.untested
+                           ? fmt::format("; {} of those settled either way", percent(real / (real + score.borne_out)))
+                           : "",
                        counted(score.borne_out, "was", "were"), counted(score.untested, "was", "were"))}};
 }
 

@@ -27,7 +27,12 @@ def pytest_collection_modifyitems(config, items):
     for item in items:
         (kept if (as_in_junit(item.nodeid) in listed) == KEEP_THEM else dropped).append(item)
     config.hook.pytest_deselected(items=dropped)
-    items[:] = kept)py";
+    items[:] = kept
+
+
+def pytest_sessionfinish(session, exitstatus):
+    if KEEP_THEM and exitstatus == 5:  # no test is in quarantine
+        session.exitstatus = 0)py";
 
 bool is_control(char c) { return static_cast<unsigned char>(c) < ' '; }
 

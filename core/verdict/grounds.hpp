@@ -33,7 +33,8 @@ struct MachineFacts {
 
 struct TestGrounds {
   Facts facts{};
-  bool marked = false;  ///< a person gave the verdict
+  bool marked = false;         ///< a person gave the verdict
+  bool marked_in_run = false;  ///< and did so for this very run
 };
 
 /// Those of the job, or of the failing test that best shows its cause.

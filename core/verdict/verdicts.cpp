@@ -29,7 +29,8 @@ class Clerk {
       if (symptom.test == kNone) continue;
       const Decision own = decide_symptom(red, symptom, place);
       verdicts_.tests.push_back({symptom.test, own.cause, own.confidence, symptom.weights, text_of(red, symptom)});
-      verdicts_.test_grounds.push_back({symptom.facts, red.weighed && symptom.ruling});
+      verdicts_.test_grounds.push_back(
+          {symptom.facts, red.weighed && symptom.ruling, symptom.ruling && symptom.ruling->names_run});
       ++tests.count;
     }
     verdicts_.jobs.push_back(

@@ -1,10 +1,25 @@
 #include "command.hpp"
 
+#include <algorithm>
+#include <cstdlib>
 #include <filesystem>
 #include <flakecast/text.hpp>
 #include <flakecast/time.hpp>
 
 namespace flakecast::exec {
+namespace {
+
+bool can_be_found(const std::string& program, const std::filesystem::path& directory) {
+  const char* path = std::getenv("PATH");
+  const auto is_in = [&](std::string_view folder) {
+    std::error_code ignored;
+    return std::filesystem::exists(directory / folder / program, ignored);
+  };
+  if (program.find('/') != std::string::npos) return is_in(".");
+  return !path || std::ranges::any_of(split(path, ':'), is_in);
+}
+
+}  // namespace
 
 std::vector<Option> Command::options(std::vector<Option> own) {
   own.insert(own.begin(),
@@ -29,6 +44,8 @@ Command::Command(const Options& options)
       !std::filesystem::exists(std::filesystem::path(program_.directory) / name())) {
     throw Error(R"(no shell reads "command", so write it as a list, such as [python3, script.py])");
   }
+  if (!options.map("env").contains("PATH") && !can_be_found(name(), program_.directory))
+    throw Error("{} cannot be run: there is no such program", name());
   for (const auto& [key, value] : options.map("env")) program_.environment.push_back(fmt::format("{}={}", key, value));
 }
 

@@ -77,7 +77,7 @@ def test_serve_survives_a_lost_connection(tmp_path, postgres):
             postgres.start()
         team.add(job(this_hour()))
         wait_for(team.heard)
-        assert get(url + "/healthz")[0] == 200
+        wait_for(lambda: get(url + "/healthz")[0] == 200)  # the alert can go out before the scan is reported as done
 
 
 def test_a_worker_stops_though_it_waits_for_a_lock(tmp_path, postgres):

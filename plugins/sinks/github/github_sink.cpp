@@ -12,7 +12,20 @@ namespace {
 constexpr size_t kLongestBody = 60'000;
 constexpr size_t kLongestText = 400;
 
+bool is_repo_name(const std::string& repo) {
+  static const RE2 name(R"([\w-]+/\.?[\w-][\w.-]*)");
+  return RE2::FullMatch(repo, name);
+}
+
 }  // namespace
+
+void check_repo_option(std::string_view option, const std::string& repo) {
+  if (!is_repo_name(repo)) throw Error(R"("{}" must be written owner/name, not "{}")", option, repo);
+}
+
+GithubSink::GithubSink(Options options) : options_(std::move(options)) {
+  for (const std::string& repo : options_.list("repos")) check_repo_option("repos", repo);
+}
 
 std::vector<Option> GithubSink::with_shared_options(const std::vector<Option>& own) {
   std::vector<Option> all = Api::access_options();
@@ -23,9 +36,8 @@ std::vector<Option> GithubSink::with_shared_options(const std::vector<Option>& o
 }
 
 bool GithubSink::may_write_to(const std::string& repo) const {
-  static const RE2 name(R"([\w-]+/\.?[\w-][\w.-]*)");
   const std::vector<std::string> allowed = options_.list("repos");
-  return RE2::FullMatch(repo, name) && (allowed.empty() || std::ranges::count(allowed, to_lower(repo), to_lower) > 0);
+  return is_repo_name(repo) && (allowed.empty() || std::ranges::count(allowed, to_lower(repo), to_lower) > 0);
 }
 
 Delivery GithubSink::deliver(std::string_view envelope, std::string_view receipt, const Host& host) try {

@@ -7,7 +7,7 @@ namespace flakecast::github {
 /// What the sinks that write to GitHub share. Each looks before it writes, so a repeated message changes nothing.
 class GithubSink : public Sink {
  public:
-  explicit GithubSink(Options options) : options_(std::move(options)) {}
+  explicit GithubSink(Options options);
 
   Delivery deliver(std::string_view envelope, std::string_view receipt, const Host& host) final;
 
@@ -24,6 +24,9 @@ class GithubSink : public Sink {
  private:
   Options options_;
 };
+
+/// Throws Error, naming the option, unless it is owner/name.
+void check_repo_option(std::string_view option, const std::string& repo);
 
 /// True if the token's owner wrote this comment or issue. Anyone else may have copied a marker.
 bool is_own(const Json& post, Api& api);

@@ -82,6 +82,14 @@ Json find_issue(const Json& finding, const std::string& issues, const std::strin
 
 }  // namespace
 
+IssueSink::IssueSink(const Options& given) : GithubSink(given) {
+  if (!given.text("in_repo").empty()) check_repo_option("in_repo", given.text("in_repo"));
+  for (const std::string& kind : given.list("kinds")) {
+    if (kind.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != std::string::npos)
+      throw Error(R"("kinds" are lower-case words joined by _, such as flaky_test, and not "{}")", kind);
+  }
+}
+
 PluginInfo IssueSink::info() {
   return {"github_issue",
           "Keeps one issue for each flaky test or group: closed when it is fixed, reopened on a relapse",

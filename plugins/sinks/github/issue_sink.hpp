@@ -6,7 +6,7 @@ namespace flakecast::github {
 
 class IssueSink final : public GithubSink {
  public:
-  using GithubSink::GithubSink;
+  explicit IssueSink(const Options& given);
   static PluginInfo info();
 
  private:

@@ -79,13 +79,18 @@ std::string bar_on_github(const Json& run, const std::string& path, const Option
   if (has_newer_run(repo, live, api)) return "a newer run has replaced it";
   if (!options.flag("releases") && is_for_a_tag(repo, live, api)) return "it is for a tag";
   for (const Json& job : api.list(path + "/jobs?per_page=100", "jobs")) {
-    if (text_at(job, "conclusion") == "failure" && !has_red_named(run, text_at(job, "name")))
-      return fmt::format("its job {} failed too, and has no verdict", text_at(job, "name"));
+    const Outcome ending = parse_outcome(text_at(job, "conclusion")).value_or(outcome::unknown);
+    if ((ending == outcome::fail || ending == outcome::cancelled) && !has_red_named(run, text_at(job, "name")))
+      return fmt::format("its job {} is red too, and has no verdict", text_at(job, "name"));
   }
   return {};
 }
 
 }  // namespace
+
+RerunSink::RerunSink(const Options& given) : GithubSink(given) {
+  if (given.number("threshold") < 0 || given.number("threshold") > 1) throw Error(R"("threshold" must be from 0 to 1)");
+}
 
 PluginInfo RerunSink::info() {
   return {"github_rerun",

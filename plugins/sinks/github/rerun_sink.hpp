@@ -6,7 +6,7 @@ namespace flakecast::github {
 
 class RerunSink final : public GithubSink {
  public:
-  using GithubSink::GithubSink;
+  explicit RerunSink(const Options& given);
   static PluginInfo info();
 
  private:

@@ -49,7 +49,7 @@ def job(tmp_path, history):
 
 
 def test_a_known_flake_is_excused_and_nothing_is_stored(job):
-    assert job.write({FLAKY: SLOW.replace("30", "45")}).gate(status=0).stdout.startswith("Passed: 1 of 40 tests failed")
+    assert job.write({FLAKY: SLOW}).gate(status=0).stdout.startswith("Passed: 1 of 40 tests failed")
     before = (job.folder / "ci.db").read_bytes()
     job.run("gate", job.report, *IDENTITY)
     assert (job.folder / "ci.db").read_bytes() == before and '"9000"' not in job.run("export").stdout
@@ -81,6 +81,36 @@ def test_it_fails_closed(job, failing, tests, objection):
     assert objection in job.write(failing, tests).objections()
 
 
+def test_only_a_number_that_has_varied_may_vary(job):
+    for port in (4001, 4002, 4003):
+        job.history.flake(TESTS[15], f"port {port} answered 503", times=2)
+    job.write({TESTS[15]: "port 5999 answered 503"}).gate(status=0)
+    assert "new way" in job.write({TESTS[15]: "port 4001 answered 404"}).objections()
+
+
+@pytest.mark.parametrize("old, new", [
+    ("/></testcase>", '/><error message="database left corrupt"/></testcase>'),
+    (f'<testcase name="{FLAKY}">', f'<testcase name="{FLAKY}"><failure message="new"/></testcase>\\0'),
+    (f'<testcase name="{TESTS[9]}">', f'<testcase name="{TESTS[9]}"><failure message="new"/></testcase>\\0'),
+])
+def test_a_flake_hides_no_other_failure(job, old, new):
+    job.report.write_text(job.write({FLAKY: SLOW}).report.read_text().replace(old, new.replace("\\0", old)))
+    assert re.search("new way|failed for the first time", job.objections())
+
+
+def test_two_copies_of_half_the_tests_are_not_all_of_them(job):
+    second = job.folder / "second.xml"
+    second.write_text(job.write({}, TESTS[:22]).report.read_text())
+    assert "22 tests ran, where 40 usually do" in job.write({FLAKY: SLOW}, TESTS[:22]).objections(second)
+
+
+def test_a_standing_mark_excuses_no_new_kind_of_failure(job):
+    job.run("mark", "job:test (linux)", "--as", "flaky")
+    assert "no excuse" in job.write({TESTS[9]: "expected 3, got 4"}).objections()
+    job.run("mark", FLAKY, "--as", "flaky")
+    assert "new way" in job.write({FLAKY: "segmentation fault"}).objections()
+
+
 def test_a_green_job_may_add_and_drop_some_tests(job):
     job.write({}, [*TESTS[:30], "new_test"]).gate(status=0)
 
@@ -97,7 +127,9 @@ def test_reports_that_are_missing_cut_short_or_aborted_are_refused(job):
 
 def test_the_runner_s_exit_status_counts(job):
     job.write({FLAKY: SLOW}).gate("--exit-status", 1, status=0)
-    assert "cut short" in job.objections("--exit-status", 137)
+    assert "cut short" in job.objections("--exit-status", 2)
+    job.gate("--exit-status", 8, "--failing-status", 8, status=0)
+    job.gate("--exit-status", "", status=2)
     assert "no test failed" in job.write({}).objections("--exit-status", 1)
 
 
@@ -105,7 +137,7 @@ def test_with_no_history_no_failure_is_excused(job):
     assert "no history" in job.write({FLAKY: SLOW}).objections("--repo", "acme/other", identity=[])
     job.history.records.clear()
     job.configure(store="none.db")
-    assert "no history" in job.objections()
+    assert "no history" in job.objections() and "none.db does not exist" in job.gate(status=1).stdout
     assert not (job.folder / "none.db").exists()
 
 

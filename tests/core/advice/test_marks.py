@@ -88,3 +88,11 @@ def test_mistakes_name_their_place_and_change_nothing(history, marks):
     marks.write_text("marks: [{test: t, as: flaky}]\n")
     assert "cannot be added" in harness.run("mark", "u", "--as", "flaky", status=2).stderr
     assert marks.read_text() == "marks: [{test: t, as: flaky}]\n"
+
+
+def test_the_file_is_where_the_workflows_look_and_a_named_one_must_exist(history, tmp_path):
+    harness.run("init", "--github")
+    harness.run("mark", "t", "--as", "broken")
+    assert (tmp_path / ".github/flakecast-marks.yaml").exists()
+    done = harness.run("scan", history.calm(1).file, "--marks", "nope.yaml", status=2)
+    assert "nope.yaml does not exist" in done.stderr

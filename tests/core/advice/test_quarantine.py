@@ -63,6 +63,9 @@ def test_pytest(history, tmp_path):
         (tmp_path / "quarantine.py").write_text(text or "")
         return ran(tmp_path, sys.executable, "-B", "-m", "pytest", "-p", "quarantine", "--junitxml=report.xml")
     check_runner(history, "pytest", run, ("test_a_more", "[a]"))
+    (tmp_path / "quarantine.py").write_text(
+        harness.run("quarantine", history.file, "--for", "pytest", "--only", "--most", 0).stdout)
+    subprocess.run([sys.executable, "-B", "-m", "pytest", "-p", "quarantine"], cwd=tmp_path, check=True)
 
 
 def test_googletest(history, tmp_path):
@@ -98,6 +101,9 @@ def test_a_test_earns_nothing_by_not_running(history):
     for run in history.runs(200):
         run.job(platform="linux", **results((), TESTS[1:]))
     assert lists(history, "--now", stamp(100_000)) == {"quarantine": [TESTS[0]]}
+    assert lists(history, "--now", stamp(200_000)) == {}
+    assert harness.run("explain", TESTS[0], history.file, "--now", stamp(200_000)).stdout.startswith("Not seen since")
+    assert "no repository" in harness.run("quarantine", history.file, "--repo", "acme/typo", status=2).stderr
 
 
 @pytest.mark.parametrize("marked", [True, False])

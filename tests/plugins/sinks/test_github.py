@@ -234,11 +234,21 @@ def test_nothing_is_rerun_on_a_pool_in_an_outage(team):
     assert team.forum.rerun == [(int(elsewhere.id), 1)]
 
 
-def test_a_run_with_a_failed_job_that_was_not_read_is_not_rerun(team):
+@pytest.mark.parametrize("kind, option", [("github_rerun", {"threshold": 70}), ("github_issue", {"in_repo": "a"}),
+                                          ("github_issue", {"kinds": ["flaky-test"]}),
+                                          ("github_comment", {"repos": ["a/b/c"]})])
+def test_a_wrong_option_is_named(team, kind, option):
+    team.sink(kind, **option)
+    error = harness.run("check", *team.arguments()[1:3], status=2).stderr
+    assert kind in error and f'"{next(iter(option))}"' in error
+
+
+@pytest.mark.parametrize("outcome", ["fail", "cancelled"])
+def test_a_run_with_a_red_job_that_was_not_read_is_not_rerun(team, outcome):
     team.sink("github_rerun")
     run = team.flake()
     arguments = team.arguments()
-    run.job("lint", "fail")
+    run.job("lint", outcome)
     team.forum.load(team.history.records)
     harness.run(*arguments)
     assert team.forum.rerun == []

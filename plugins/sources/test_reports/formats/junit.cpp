@@ -82,6 +82,14 @@ Try failed_try(pugi::xml_node node) {
           parse_seconds(attribute(node, "time"))};
 }
 
+/// A second failure of one try goes just below the first line, where it is part of what the failure says.
+void add_failure(Try& attempt, std::string_view further) {
+  const std::string_view line = further.substr(0, further.find('\n'));
+  if (attempt.message.find(line) != std::string::npos) return;
+  attempt.message.insert(std::min(attempt.message.find('\n'), attempt.message.size()), fmt::format("\n{}", line));
+  attempt.message = failure_message(attempt.message);
+}
+
 Outcome outcome_without_failure(pugi::xml_node node) {
   // CTest calls a test whose program is missing skipped, and fails the run for it.
   if (attribute(node.child("skipped"), "message").starts_with("Unable to find executable")) return outcome::fail;
@@ -100,6 +108,8 @@ std::vector<Try> tries_of(pugi::xml_node node) {
   for (const pugi::xml_node child : node.children()) {
     const std::string_view name = child.name();
     reran |= name.starts_with("rerun");
+    if ((name == "failure" || name == "error") && child != failure)
+      add_failure(tries.front(), failed_try(child).message);
     if (name == "flakyFailure" || name == "flakyError" || name == "rerunFailure" || name == "rerunError")
       tries.push_back(failed_try(child));
   }
@@ -191,7 +201,10 @@ class JunitReader {
       if (!is_new) {
         Try& earlier = merged[known->second].test.tries.back();
         const bool had_failed = std::exchange(earlier.outcome, outcome::fail) == outcome::fail;
-        if (entry.in_teardown && had_failed) continue;
+        if (entry.in_teardown && had_failed) {
+          add_failure(earlier, entry.test.tries.back().message);
+          continue;
+        }
         known->second = merged.size();
       }
       merged.push_back(std::move(entry));
