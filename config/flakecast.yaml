@@ -1,7 +1,7 @@
 # Paths are relative to this file. ${NAME} reads an environment variable, and ${file:PATH} reads a secret from a file.
 # After a change, run `flakecast check`, `flakecast alerts test` and `flakecast scan --dry-run`.
 
-store: flakecast.db
+store: flakecast.db       # or postgresql://…
 schedule: every 15m       # for `flakecast serve`; or five cron fields, in UTC
 # window: 90d             # how far back each scan looks
 # retention: 730d         # without this, the store keeps everything

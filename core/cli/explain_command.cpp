@@ -1,7 +1,7 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/invocation.hpp"
-#include "engine/monitor.hpp"
+#include "engine/advising.hpp"
 #include "report/advice_json.hpp"
 #include "report/advice_pages.hpp"
 
@@ -17,8 +17,7 @@ ExitStatus run_explain(Invocation& call, const ExplainArguments& own) {
   Reference reference = read_reference(own.what);
   if (!own.repo.empty()) reference.repo = own.repo;
   Engine& engine = call.engine();
-  Analysis analysis = engine.scan(engine.load());
-  if (engine.has_store()) Monitor(engine).name_findings(analysis);
+  const Analysis analysis = look_at_history(engine);
   const Judged judged = analysis.judged();
   const Referent referent = look_up(judged, reference);
   if (call.format() == Format::json) {

@@ -14,11 +14,10 @@ struct MarkArguments {
   Mark mark;
 };
 
-/// A time, or a duration from `now` in the given direction. A date alone that ends a mark includes its day.
+/// A time, or a duration from `now` in the given direction.
 Time mark_time(std::string_view option, const std::string& text, Time now, int direction) try {
   if (const auto seconds = parse_duration(text)) return now + direction * *seconds;
-  const Time time = parse_time(text);
-  return time && direction > 0 && text.find(':') == std::string::npos && time % kDay == 0 ? time + kDay : time;
+  return direction > 0 ? end_of_mark(parse_time(text), text) : parse_time(text);
 } catch (const Error& error) {
   throw Error("{}: {}", option, error.what());
 }

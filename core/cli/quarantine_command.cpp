@@ -4,7 +4,7 @@
 #include <flakecast/text.hpp>
 
 #include "cli/invocation.hpp"
-#include "engine/monitor.hpp"
+#include "engine/advising.hpp"
 #include "report/advice_json.hpp"
 #include "report/advice_pages.hpp"
 #include "report/test_filters.hpp"
@@ -40,8 +40,7 @@ void write_for_runner(std::ostream& out, const Quarantine& quarantine, const Qua
 
 ExitStatus run_quarantine(Invocation& call, const QuarantineArguments& own) {
   Engine& engine = call.engine();
-  Analysis analysis = engine.scan(engine.load());
-  if (engine.has_store()) Monitor(engine).name_findings(analysis);
+  const Analysis analysis = look_at_history(engine);
   Quarantine quarantine = choose_quarantine(analysis.judged(), engine.marks(), own.request);
   if (std::vector<QuarantineEntry>& tests = quarantine.worth_it; tests.size() > own.most) {
     engine.note(

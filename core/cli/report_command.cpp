@@ -11,7 +11,18 @@
 namespace flakecast {
 namespace {
 
+/// Someone who takes --html for a switch has named their history there.
+void check_overwritable(const std::string& file) {
+  std::error_code absent;
+  if (!std::filesystem::is_regular_file(file, absent) || std::filesystem::is_empty(file)) return;
+  std::string head(4096, ' ');
+  std::ifstream(file, std::ios::binary).read(head.data(), std::ssize(head));
+  if (!head.starts_with("<!DOCTYPE html>") || head.find("<title>flakecast</title>") == std::string::npos)
+    throw Error("{} exists and is no earlier report, so it is left alone; --html names the file to write", file);
+}
+
 ExitStatus run_report(Invocation& call, const std::string& file) {
+  check_overwritable(file);
   const std::shared_ptr<const Snapshot> snapshot = Snapshot::take(call.engine());
   call.engine().settings().progress("writing the report");
   const HtmlReport report = html_report(*snapshot);

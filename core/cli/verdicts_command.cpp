@@ -1,7 +1,7 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/invocation.hpp"
-#include "engine/monitor.hpp"
+#include "engine/advising.hpp"
 #include "report/json.hpp"
 #include "report/pages.hpp"
 
@@ -15,8 +15,7 @@ struct VerdictsArguments {
 
 ExitStatus run_verdicts(Invocation& call, const VerdictsArguments& own) {
   Engine& engine = call.engine();
-  Analysis analysis = own.blind ? engine.judge(engine.load(), Vantage::blind) : engine.scan(engine.load());
-  if (engine.has_store() && !own.blind) Monitor(engine).name_findings(analysis);
+  const Analysis analysis = own.blind ? engine.judge(engine.load(), Vantage::blind) : look_at_history(engine);
   const History history = analysis.history();
   const std::vector<VerdictLine> lines = select_verdicts(history, analysis.findings, own.run_id);
   if (call.format() == Format::json) {

@@ -2,7 +2,15 @@
 
 #include <flakecast/error.hpp>
 
+#include "engine/monitor.hpp"
+
 namespace flakecast {
+
+Analysis look_at_history(Engine& engine) {
+  Analysis analysis = engine.scan(engine.load());
+  if (engine.has_store()) Monitor(engine).name_findings(analysis);
+  return analysis;
+}
 
 TableBuilder read_job(Engine& engine, const fc_table& identity) {
   if (engine.settings().inputs.empty()) throw Error("no report was given");

@@ -1,4 +1,4 @@
-// Runs the stages for the commands that judge twice, or judge a job that is not in the store.
+// Runs the stages for the commands that advise, and store nothing.
 #pragma once
 
 #include "advice/audit.hpp"
@@ -6,6 +6,9 @@
 #include "engine/engine.hpp"
 
 namespace flakecast {
+
+/// Loads and scans, and changes nothing. With a store, the findings get the ids of their incidents.
+Analysis look_at_history(Engine& engine);
 
 /// The inputs, as the reports of the job that `identity` names: a table of one record. Nothing is stored.
 /// Throws Error if one cannot be read, or holds other records.

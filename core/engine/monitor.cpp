@@ -87,7 +87,10 @@ FetchedShare Monitor::fetch(const Share& share) {
   }
   StoreIntake stored = store_intake();
   ShareIntake intake(stored, engine_.store(Access::write), share.repo);
+  const size_t problems_before = engine_.diagnostics().problems.size();
   SourceReport report = engine_.read(*source, intake);
+  for (const Problem& problem : std::span(engine_.diagnostics().problems).subspan(problems_before))
+    report.problems.push_back(to_string(problem));
   finish_fetching(stored);
   return {std::move(report), intake.repos_left()};
 }
@@ -98,7 +101,11 @@ std::optional<Round> Monitor::conclude_round() {
   Store& store = engine_.store(Access::write);
   const Lock lock = store.try_lock_scans();
   if (!lock || !store.rounds().status().awaits_analysis()) return std::nullopt;
-  return conclude(store.rounds().reports(), router, sinks, [&] { store.rounds().end(std::time(nullptr)); });
+  const std::vector<SourceReport> reports = store.rounds().reports();
+  for (const SourceReport& report : reports) {
+    for (const std::string& problem : report.problems) engine_.complain({.reason = problem});
+  }
+  return conclude(reports, router, sinks, [&] { store.rounds().end(std::time(nullptr)); });
 }
 
 Round Monitor::conclude(std::span<const SourceReport> reports, const Router& router,

@@ -20,6 +20,10 @@ bool fails_a_test(const Table& table, const Record& red) {
 
 }  // namespace
 
+Time end_of_mark(Time time, std::string_view text) {
+  return time && time % kDay == 0 && text.find(':') == std::string_view::npos ? time + kDay : time;
+}
+
 void check_mark(const Mark& mark) {
   if (mark.run.empty() && mark.job.empty() && mark.test.empty()) throw Error("a mark must name a run, a job or a test");
   if (!mark.test.empty() && !is_cause_of_failure(mark.cause)) {

@@ -22,6 +22,9 @@ struct Mark {
 /// "test_total is marked as flaky until …: its note"
 std::string describe(const Mark& mark);
 
+/// When a mark ends that lasts until `time`, which was written as `text`: a date alone includes its day.
+Time end_of_mark(Time time, std::string_view text);
+
 /// Throws Error if the mark says something that cannot be.
 void check_mark(const Mark& mark);
 

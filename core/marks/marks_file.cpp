@@ -32,7 +32,7 @@ Mark read_mark(const YamlNode& entry) {
   }
   if (const auto attempt = entry.find("attempt")) mark.attempt = attempt->integer();
   if (const auto since = entry.find("since")) mark.since = since->time();
-  if (const auto until = entry.find("until")) mark.until = until->time();
+  if (const auto until = entry.find("until")) mark.until = end_of_mark(until->time(), until->text());
   if (const auto note = entry.find("note")) mark.note = note->text();
   try {
     check_mark(mark);

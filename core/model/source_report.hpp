@@ -13,6 +13,7 @@ struct SourceReport {
   Texts failed_repos{};  ///< if only some of its repositories failed
   Time newest_record = 0;
   Texts repos{};
+  std::vector<std::string> problems{};  ///< only from a worker, for the one that analyses
 };
 
 }  // namespace flakecast

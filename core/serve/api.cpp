@@ -11,11 +11,12 @@
 namespace flakecast {
 namespace {
 
+/// 0 if it is empty, as a variable that is not set leaves it.
 template <class Number>
 Number whole_parameter(const std::string& key, std::string_view value) {
   Number number = 0;
   const auto [end, failure] = std::from_chars(value.begin(), value.end(), number);
-  if (failure != std::errc() || end != value.end() || number < 1)
+  if (!value.empty() && (failure != std::errc() || end != value.end() || number < 1))
     throw BadPush(R"(the parameter "{}" must be a whole number from 1 up)", key);
   return number;
 }
@@ -29,26 +30,32 @@ Time time_parameter(const std::string& key, std::string_view value) try {
 TableBuilder identity_from(const Query& query, Time now) {
   TableBuilder identity;
   Record job{};
+  std::vector<Label> labels;
   for (const auto& [key, value] : query) {
+    constexpr std::string_view kLabel = "labels.";
     const auto* text = std::ranges::find(kTextFields, key, &Field<Name>::key);
     const auto* number = std::ranges::find(kNumberFields, key, &Field<int64_t>::key);
+    const auto* time = std::ranges::find(kTimeFields, key, &Field<Time>::key);
     if (text != kTextFields.end()) {
       job.*text->member = identity.name(value);
     } else if (number != kNumberFields.end()) {
       job.*number->member = whole_parameter<int64_t>(key, value);
+    } else if (time != kTimeFields.end()) {
+      job.*time->member = time_parameter(key, value);
     } else if (key == "attempt") {
       job.attempt = whole_parameter<uint32_t>(key, value);
-    } else if (key == "finished_at") {
-      job.finished_at = time_parameter(key, value);
+    } else if (key.starts_with(kLabel)) {
+      labels.push_back({identity.name(key.substr(kLabel.size())), identity.name(value)});
     } else {
       throw BadPush(R"(there is no parameter "{}"; name the job with repo, run_id, attempt, job and the like)",
                     printable(key));
     }
   }
+  job.labels = identity.labels(std::move(labels));
+  if (!job.finished_at) job.finished_at = now;
   if (job.run_id) {
     job.attempt = std::max(job.attempt, 1U);
     if (!job.job) job.job = identity.name("tests");
-    if (!job.finished_at) job.finished_at = now;
   }
   identity.add(job);
   return identity;
@@ -69,10 +76,10 @@ Reply Api::take_records(std::string_view body, const Query& identity) {
   return {200, fmt::format(R"({{"read":{},"written":{}}})", counts.read, counts.written)};
 }
 
-Reply Api::judge_job(std::string_view body) {
+Reply Api::judge_job(std::string_view body, const Query& identity) {
   const std::scoped_lock lock(gate_mutex_);
   Engine engine(settings_);
-  const TableBuilder sent = read_pushed(engine, body, identity_from({}, 0).table());
+  const TableBuilder sent = read_pushed(engine, body, identity_from(identity, engine.now()).table());
   if (sent.size() != 1) throw BadPush("the body holds {} jobs, and not one", sent.size());
   // By the sender's clock the job might lie before history that speaks against it.
   const TableBuilder job = retimed(sent.table(), engine.now(), [](const Record& /*record*/) { return true; });

@@ -14,7 +14,7 @@ class Api {
   Reply document(std::string_view view, const Query& query);
   /// `identity` names the job that a test report is from, with the keys of a record.
   Reply take_records(std::string_view body, const Query& identity);
-  Reply judge_job(std::string_view body);
+  Reply judge_job(std::string_view body, const Query& identity);
 
  private:
   const Settings& settings_;

@@ -6,6 +6,7 @@
 #include <charconv>
 #include <flakecast/error.hpp>
 #include <flakecast/text.hpp>
+#include <semaphore>
 
 #include "dashboard/web_page.hpp"
 #include "engine/pushes.hpp"
@@ -15,6 +16,9 @@ namespace flakecast {
 namespace {
 
 constexpr size_t kMegabyte = 1'000'000;
+constexpr size_t kThreads = 64;
+/// Pushes may have to wait for the store, and must leave threads for the pages and the probes.
+constexpr ptrdiff_t kMostPushes = 48;
 
 void send_reply(httplib::Response& response, const Reply& reply) {
   response.status = reply.status;
@@ -69,8 +73,9 @@ std::optional<Reply> read_body(const httplib::ContentReader& content, size_t lim
 }
 
 void add_push_routes(httplib::Server& server, const Door& door, Api& api, size_t limit) {
-  const auto handle = [door, &api, limit](const httplib::Request& request, httplib::Response& response,
-                                          const httplib::ContentReader& content) {
+  const auto places = std::make_shared<std::counting_semaphore<>>(kMostPushes);
+  const auto handle = [door, &api, limit, places](const httplib::Request& request, httplib::Response& response,
+                                                  const httplib::ContentReader& content) {
     std::optional<Reply> refusal = door.check_host(request.get_header_value("Host"));
     if (!refusal) refusal = door.check_writer(request.get_header_value("Authorization"));
     if (request.is_multipart_form_data()) {
@@ -80,9 +85,19 @@ void add_push_routes(httplib::Server& server, const Door& door, Api& api, size_t
     std::string body;
     refusal = read_body(content, limit, refusal, body);
     const auto answer = [&] {
-      return request.path == "/api/gate" ? api.judge_job(body) : api.take_records(body, query_of(request));
+      return request.path == "/api/gate" ? api.judge_job(body, query_of(request))
+                                         : api.take_records(body, query_of(request));
     };
-    send_reply(response, refusal ? *refusal : reply_of(answer));
+    if (refusal) {
+      send_reply(response, *refusal);
+    } else if (places->try_acquire_for(std::chrono::milliseconds(10))) {
+      const Reply reply = reply_of(answer);
+      places->release();
+      send_reply(response, reply);
+    } else {
+      response.set_header("Retry-After", "2");
+      send_reply(response, {503, "too many pushes are waiting for the store; try again"});
+    }
   };
   server.Post("/api/records", handle);
   server.Post("/api/gate", handle);
@@ -91,7 +106,9 @@ void add_push_routes(httplib::Server& server, const Door& door, Api& api, size_t
     const bool is_push = request.method == "POST" && (request.path == "/api/records" || request.path == "/api/gate");
     if (is_push || request.method == "GET" || request.method == "HEAD")
       return httplib::Server::HandlerResponse::Unhandled;
-    send_reply(response, {405, "only /api/records and /api/gate take a POST, and the rest is read-only"});
+    send_reply(response, {405,
+                          "only /api/records and /api/gate take a POST, and the rest is read-only; "
+                          "--server takes the address of the dashboard itself"});
     return httplib::Server::HandlerResponse::Handled;
   });
 }
@@ -134,10 +151,7 @@ HttpServer::HttpServer(std::string_view address, const Settings& settings, const
   add_push_routes(*server_, door, api_, settings.config.serving.max_body_mb * kMegabyte);
   server_->set_default_headers(
       {{"Cache-Control", "no-store"}, {"Referrer-Policy", "no-referrer"}, {"X-Content-Type-Options", "nosniff"}});
-  server_->new_task_queue = [] {
-    constexpr size_t kThreads = 64;  // so that pushes which wait for the store leave some for the pages
-    return std::make_unique<httplib::ThreadPool>(kThreads).release();
-  };
+  server_->new_task_queue = [] { return std::make_unique<httplib::ThreadPool>(kThreads).release(); };
   server_->set_socket_options(reuse_address_only);
   server_->set_keep_alive_timeout(1);    // an idle connection holds up the shutdown this long
   server_->set_keep_alive_max_count(1);  // so that an unread body is never taken for the next request

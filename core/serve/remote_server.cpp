@@ -2,6 +2,7 @@
 
 #include <flakecast/records_json.hpp>
 #include <flakecast/text.hpp>
+#include <thread>
 
 #include "model/secrets.hpp"
 #include "report/server_replies.hpp"
@@ -33,13 +34,19 @@ std::string RemoteServer::post(const std::string& path, std::string body) try {
   constexpr size_t kLongestReason = 300;
   fc_host never_stopped{};
   never_stopped.cancelled = [](void* /*context*/) { return 0; };
-  HttpResponse response =
-      client_.send({.method = "POST",
-                    .url = url_ + path,
-                    .headers = {{"Authorization", "Bearer " + token_}, {"Content-Type", "application/x-ndjson"}},
-                    .body = std::move(body),
-                    .timeout_s = 5 * kMinute},
-                   Host(never_stopped));
+  const HttpRequest request{
+      .method = "POST",
+      .url = url_ + path,
+      .headers = {{"Authorization", "Bearer " + token_}, {"Content-Type", "application/x-ndjson"}},
+      .body = std::move(body),
+      .timeout_s = 5 * kMinute};
+  HttpResponse response = client_.send(request, Host(never_stopped));
+  // A busy server says when to come back.
+  for (const Time give_up = std::time(nullptr) + 2 * kMinute;
+       response.transient() && response.retry_after_s() && std::time(nullptr) + response.retry_after_s() < give_up;) {
+    std::this_thread::sleep_for(std::chrono::seconds(response.retry_after_s()));
+    response = client_.send(request, Host(never_stopped));
+  }
   if (response.ok()) return std::move(response.body);
   throw Error("the server answered {}: {}", response.status, shorten(redact(trim(response.body)), kLongestReason));
 } catch (const HttpError& error) {

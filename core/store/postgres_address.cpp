@@ -26,8 +26,8 @@ std::string printable_address(const std::string& url) {
   // A bare @ or / in a password spills it into these parts, which libpq would quote in its errors.
   if (!options || place.find('@') != std::string::npos || port.find_first_not_of(":,0123456789") != std::string::npos) {
     throw Error(
-        "the store's address is malformed: write it as postgresql://user:password@host:port/database?option=value, "
-        "with libpq's options, and with %40, %2F and %25 for @, / and % in a password");
+        "the store's address is malformed: write it as postgresql://user@host:port/database?option=value, "
+        "with only options that libpq knows, and with %40, %2F and %25 for @, / and % in a password");
   }
   return fmt::format("postgresql://{}{}{}", parts["user"], parts["user"].empty() ? "" : "@", place);
 }

@@ -7,7 +7,7 @@
 namespace flakecast {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(SourceReport, scope, title, failure, failed_whole, failed_repos,
-                                                newest_record, repos)
+                                                newest_record, repos, problems)
 
 namespace {
 
@@ -18,6 +18,7 @@ void add_repo_report(SourceReport& whole, const std::string& repo, SourceReport 
   if (part.failed_whole) whole.failed_repos.insert(repo);
   whole.failed_repos.merge(part.failed_repos);
   whole.repos.merge(part.repos);
+  whole.problems.insert(whole.problems.end(), part.problems.begin(), part.problems.end());
   whole.newest_record = std::max(whole.newest_record, part.newest_record);
 }
 

@@ -3,9 +3,11 @@
 import gzip
 import json
 import os
+import sqlite3
 import urllib.error
 import urllib.request
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
 
 import pytest
 from harness import export, run, write_records
@@ -124,6 +126,49 @@ def test_a_pushed_report_is_stored_as_the_job_that_the_query_names(tmp_path, sto
         [record] = stored(team)
     assert (record["run_id"], record["job"], record["pr"], record["outcome"]) == ("7", "unit", 3, "fail")
     assert [test["name"] for test in record["tests"]] == ["a", "b"]
+
+
+def test_the_query_takes_labels_times_and_empty_values(tmp_path):
+    with central(tmp_path) as (team, url):
+        query = "?run_id=7&pr=&labels.platform=mac&started_at=2026-03-02T10:00:00Z"
+        assert ask(f"{url}/api/records{query}", junit().encode())[0] == 200
+        [record] = stored(team)
+        assert ask(f"{url}/api/gate?nonsense=1", junit().encode())[0] == 400
+        assert "where 40 usually" in ask(f"{url}/api/gate?run_id=8", junit([], TESTS[:5]).encode())[1]["headline"]
+    assert (record["labels"], record["started_at"]) == ({"platform": "mac"}, "2026-03-02T10:00:00Z")
+
+
+def test_pushes_that_wait_for_the_store_leave_room_for_the_probes(tmp_path):
+    with central(tmp_path) as (team, url), ThreadPoolExecutor(70) as pool:
+        with closing(sqlite3.connect(team.store, isolation_level=None)) as holder:
+            holder.execute("BEGIN IMMEDIATE")
+            pushes = [pool.submit(ask, f"{url}/api/records?run_id={n}", junit().encode()) for n in range(70)]
+            wait_for(lambda: sum(push.done() for push in pushes) == 22)
+            assert get(url + "/healthz")[0] == 200
+        assert sorted(push.result()[0] for push in pushes) == [200] * 48 + [503] * 22
+
+
+def test_ingest_comes_back_when_a_busy_server_says_to(tmp_path):
+    with HttpReceiver() as server:
+        server.script = [Response(503, headers={"Retry-After": "1"}), Response(200, body='{"read":1,"written":1}')]
+        run("ingest", write_records(tmp_path / "h.jsonl", [job(0)]), "--server", server.url, env=AS_CLIENT)
+    assert len(server.requests) == 2
+
+
+def test_a_source_s_problems_show_on_either_store(tmp_path, store):
+    team = Team(tmp_path, schedule="every 1d")
+    team.history.write_text(team.history.read_text() + "{broken\n")
+    with serving(team) as url:
+        wait_for(lambda: 'scans_total{result="partial"} 1' in get(url + "/metrics")[1])
+        wait_for(lambda: "h.jsonl" in json.dumps(ask(url + "/api/summary")[1]["problems"]))
+
+
+def test_a_report_overwrites_only_an_earlier_one(tmp_path):
+    file = write_records(tmp_path / "h.jsonl", [job(0)])
+    for _ in range(2):
+        run("report", file, "--html", tmp_path / "report.html")
+    assert "left alone" in run("report", file, "--html", file, status=2).stderr
+    assert len(export(file)) == 1
 
 
 def test_a_bad_push_is_refused_whole_with_its_reason(tmp_path):

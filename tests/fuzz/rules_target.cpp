@@ -18,7 +18,7 @@ void apply_rules(const RuleBook& rules, const YamlNode& given) {
   const History history = analysis.history();
   analysis.clues = rules.classify(history);
   const auto is_generic = [&](std::string_view line) { return rules.is_generic(line); };
-  analysis.set_verdicts(reach_verdicts(history, analysis.clues, is_generic, Vantage::hindsight));
+  analysis.set_verdicts(reach_verdicts(history, analysis.clues, {}, is_generic, Vantage::hindsight));
   rules.alerts(analysis.history());  // a view that has the verdicts
 }
 

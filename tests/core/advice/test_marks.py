@@ -57,12 +57,14 @@ def test_a_marked_breakage_raises_no_alert(history, tmp_path):
     assert "Breakage" not in json.dumps(harness.scan(*now)["alerts"])
 
 
-def test_a_date_alone_includes_its_day(history):
+def test_a_date_alone_includes_its_day(history, marks):
     run = history.calm(10).pull().tests([TESTS[9]])
     harness.run("mark", TESTS[9], "--as", "flaky", "--until", "2026-01-04")
     assert set(history.causes(run)) == {"broken"}
     harness.run("mark", TESTS[9], "--as", "flaky", "--until", "2026-01-05")
     assert set(history.causes(run)) == {"flaky"}
+    marks.write_text(f"marks: [{{test: '{TESTS[9]}', as: infra, until: 2026-01-05}}]")
+    assert set(history.causes(run)) == {"infra"}
 
 
 @pytest.mark.parametrize("old", ["", "marks: []\n", "# ours\r\nmarks:\r\n- {run: 1, as: infra}  # why",
