@@ -9,9 +9,9 @@ int main(int argc, char** argv) try {
   simdjson::dom::parser parser;
   size_t members = 0;
   for (std::string_view rest = file; !rest.empty();) {
-    const size_t length = std::min(rest.find('\n'), rest.size() - 1) + 1;
-    members += parser.parse(rest.data(), length, /*realloc_if_needed=*/false).get_object().value().size();
-    rest.remove_prefix(length);
+    const std::string_view line = rest.substr(0, std::min(rest.find('\n'), rest.size() - 1) + 1);
+    members += parser.parse(line.data(), line.size(), /*realloc_if_needed=*/false).get_object().value().size();
+    rest.remove_prefix(line.size());
   }
   std::cout << members << '\n';
 } catch (const std::exception& error) {
