@@ -30,6 +30,13 @@ export const linkTo = (view, query, ...text) => html("a", { href: addressOf(view
 /** @param {{repo?: string, run_id: string}} run @param {Child} text */
 export const runLink = (run, text = run.run_id) => linkTo("run", { id: run.run_id, repo: run.repo }, text);
 
+/** To a test or a job that a finding names, in its repository if it has just one.
+ * @param {string} view @param {string} name @param {Brief} brief */
+export function subjectLink(view, name, { subject }) {
+  const repos = [subject.repos ?? []].flat();
+  return linkTo(view, { name, repo: repos.length === 1 ? repos[0] : undefined }, name);
+}
+
 /** The one way for an address in the data to become a link. Nothing unless it is http or https.
  * @param {string | undefined} url @param {string} text */
 export function outsideLink(url, text) {

@@ -6,7 +6,10 @@ type Tally = Record<string, number>;
 
 interface Axis { start?: string; step_s: number; steps: number }
 interface Cost { reds: number; reruns: number; runner_minutes: number }
-interface Summary { repos: string[]; runs: number; jobs: number; since?: string; as_of?: string; problems: string[] }
+interface Summary {
+  repos: string[]; runs: number; jobs: number; since?: string; as_of?: string; problems: string[];
+  window_start?: string; older_records?: number;
+}
 
 interface Brief {
   id: string; kind: string; severity: string; status: string; title: string; details: string[]; advice?: string;
@@ -14,6 +17,7 @@ interface Brief {
   first_seen?: string; last_seen?: string; strip?: string; figures?: Partial<Tally>; cost?: Cost;
   opened_at?: string; fading_since?: string; resolved_at?: string; ending?: string;
   acknowledged?: boolean; muted_until?: string; explained_by?: string; merged_into?: string;
+  explains?: { id: string; title: string }[];
 }
 
 interface JobRecord {
@@ -31,7 +35,7 @@ interface Overview {
 
 interface Incident extends Brief {
   evidence: (JobRecord & { verdict?: string; reason?: string; runner?: string })[]; evidence_total: number;
-  axis?: Axis; counts?: number[];
+  axis?: Axis; counts?: number[]; alerts_unavailable?: boolean;
   alerts?: { sink: string; summary: string; status: string; queued_at?: string; tried_at?: string; reason?: string }[];
 }
 
@@ -44,6 +48,7 @@ interface GridColumn {
   left_out_before?: { commits: number; failed: number }; results: GridResult[];
 }
 interface TestOrJob {
+  repo?: string; repos: string[]; own?: { runs: number; failed: number };
   name: string; headline?: string; runs: number; failed: number; onset?: string; incidents: Brief[];
   signatures: { line: string; count: number; verdicts: Tally; first_seen?: string; latest: JobRecord }[];
   axis: Axis; causes: CauseCounts[]; rows: GridRow[]; rows_total: number; columns: GridColumn[];

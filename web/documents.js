@@ -30,10 +30,11 @@ function unpackBundle(name) {
 async function embeddedDocument(view, query) {
   /** @type {[string, number][]} */
   const index = await unpackBundle("index");
-  const found = index.find(([path]) => {
+  const fitting = index.filter(([path]) => {
     const own = readPath(path);
     return own.view === view && Object.entries(query).every(([key, value]) => (key === "repo" && !value) || own.query[key] === value);
   });
+  const found = fitting.find(([path]) => !readPath(path).query.repo) ?? fitting[0];
   if (!found) throw new Unavailable(404, "This page is not in the report.");
   return (await unpackBundle(found[1]))[found[0]];
 }
@@ -48,6 +49,12 @@ async function servedDocument(view, query) {
 
 /** @param {string} view @param {Query} query @returns {Promise<any>} */
 export const loadDocument = (view, query = {}) => (isReport ? embeddedDocument : servedDocument)(view, query);
+
+/** Rejects if the server is silent, or its last scan failed. */
+export async function checkHealth() {
+  const response = await fetch("healthz", { signal: AbortSignal.timeout(20000) });
+  if (!response.ok) throw new Unavailable(response.status, await response.text());
+}
 
 /** It lasts as long as the browser's tab. @param {string} token */
 export const useToken = (token) => sessionStorage.setItem(TOKEN_KEY, token);

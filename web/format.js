@@ -32,6 +32,9 @@ export function lapse(milliseconds) {
 /** @param {string | number} time */
 export const dayOf = (time) => `${new Date(time).getUTCDate()} ${MONTHS[new Date(time).getUTCMonth()]}`;
 
+/** @param {string} time */
+export const dateOf = (time) => `${dayOf(time)} ${time.slice(0, 4)}`;
+
 /** @param {string | number | undefined} time */
 export const minuteOf = (time) => (time ? `${dayOf(time)} ${new Date(time).toISOString().slice(11, 16)}` : "–");
 

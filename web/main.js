@@ -1,8 +1,8 @@
 // The frame around the views, and which view an address shows.
 import { addressOf, currentAddress } from "./address.js";
-import { Unavailable, isReport, loadDocument } from "./documents.js";
+import { Unavailable, checkHealth, isReport, loadDocument } from "./documents.js";
 import { html, refill } from "./dom.js";
-import { counted, dayOf, minuteOf } from "./format.js";
+import { counted, dateOf, minuteOf } from "./format.js";
 import { icon } from "./parts/signs.js";
 import { auditView } from "./views/audit.js";
 import { flakyView } from "./views/flaky.js";
@@ -14,7 +14,7 @@ import { runView } from "./views/run.js";
 import { runnersView } from "./views/runners.js";
 import { runsView } from "./views/runs.js";
 import { testOrJobView } from "./views/test_or_job.js";
-import { troubleView } from "./views/trouble.js";
+import { beyondWindowView, troubleView } from "./views/trouble.js";
 
 /** `keys` are the parameters that name its document; `under` is the tab that stands for it.
  * @type {Map<string, {show: (data: any, summary: Summary) => Page, tab?: string, under?: string, keys?: string[]}>} */
@@ -27,8 +27,8 @@ const VIEWS = new Map(Object.entries({
   runs: { show: runsView, tab: "Runs" },
   audit: { show: auditView, tab: "Audit" },
   incident: { show: incidentView, under: "incidents", keys: ["id"] },
-  test: { show: testOrJobView("Test"), under: "flaky", keys: ["name"] },
-  job: { show: testOrJobView("Job"), under: "runs", keys: ["name"] },
+  test: { show: testOrJobView("Test"), under: "flaky", keys: ["name", "repo"] },
+  job: { show: testOrJobView("Job"), under: "runs", keys: ["name", "repo"] },
   run: { show: runView, under: "runs", keys: ["id", "repo"] },
 }));
 
@@ -36,6 +36,7 @@ const REFRESH_EVERY_MS = 60000;
 
 const tabBar = html("nav", { "aria-label": "Views" });
 const scopeLine = html("span", { class: "scope" });
+const staleBanner = html("div", { class: "stale" });
 const mainArea = html("main");
 const footerLine = html("footer");
 let latestVisit = 0;
@@ -56,7 +57,7 @@ function themeButton() {
 function showSummary({ repos, runs, jobs, since, as_of: asOf }) {
   shownAsOf = asOf;
   refill(scopeLine, [html("b", {}, repos.length > 1 ? `${repos.length} repositories` : repos[0]), asOf && ` as of ${minuteOf(asOf)} UTC`]);
-  refill(footerLine, [`${counted(jobs, "job")} in ${counted(runs, "run")}`, since && ` since ${dayOf(since)} ${since.slice(0, 4)}`, ". Times are UTC."]);
+  refill(footerLine, [`${counted(jobs, "job")} in ${counted(runs, "run")}`, since && ` since ${dateOf(since)}`, ". Times are UTC."]);
 }
 
 /** @param {Summary} summary */
@@ -74,7 +75,9 @@ async function currentPage() {
     if (!known) throw new Unavailable(404, "There is no such view.");
     const summary = await loadDocument("summary");
     showSummary(summary);
-    const page = known.show(await loadDocument(view, Object.fromEntries((known.keys ?? []).map((key) => [key, query[key]]))), summary);
+    // Incidents are kept apart from the records, and may outlast them.
+    const page = summary.older_records && !view.startsWith("incident") ? beyondWindowView(summary)
+      : known.show(await loadDocument(view, Object.fromEntries((known.keys ?? []).map((key) => [key, query[key]]))), summary);
     return { ...page, content: [problemsNotice(summary), page.content] };
   } catch (error) {
     return troubleView(error, navigate);
@@ -101,15 +104,33 @@ async function navigate() {
 
 /** The overview follows the scans, as on a wall screen. The other views hold still while they are read. */
 async function refreshOverview() {
-  if (document.hidden || currentAddress().view !== "overview") return;
-  const summary = await loadDocument("summary").catch(() => null);
-  if (summary && summary.as_of !== shownAsOf) await showCurrentPage();
+  const summary = await loadDocument("summary");
+  if (currentAddress().view === "overview" && summary.as_of !== shownAsOf) await showCurrentPage();
+}
+
+/** Shows the banner if a check fails, and takes it away if all pass. @param {Promise<void>[]} checks */
+async function reportStaleness(...checks) {
+  const failure = (await Promise.allSettled(checks)).find((check) => check.status === "rejected");
+  const why = failure?.reason instanceof Unavailable
+    ? `The server answers ${failure.reason.status}${failure.reason.message.length < 200 ? `: ${failure.reason.message}` : "."}`
+    : "The server cannot be reached.";
+  refill(staleBanner, failure && shownAsOf && html("p", { role: "alert" },
+    icon("warning"), html("span", {}, html("b", {}, `Stale since ${minuteOf(shownAsOf)} UTC.`), " ", why)));
+}
+
+function refresh() {
+  if (!document.hidden) reportStaleness(checkHealth(), refreshOverview());
 }
 
 document.body.append(
   html("header", { class: "top" }, html("div", {},
     html("a", { class: "brand", href: addressOf("overview") }, icon("logo"), "flakecast"), tabBar, scopeLine, themeButton())),
-  mainArea, footerLine);
+  staleBanner, mainArea, footerLine);
 addEventListener("hashchange", navigate);
-if (!isReport) setInterval(refreshOverview, REFRESH_EVERY_MS);
-showCurrentPage();
+if (!isReport) {
+  setInterval(refresh, REFRESH_EVERY_MS);
+  document.addEventListener("visibilitychange", refresh);
+}
+showCurrentPage().then(() => {
+  if (!isReport) reportStaleness(checkHealth());
+});

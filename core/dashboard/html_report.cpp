@@ -67,8 +67,11 @@ struct Wanted {
   void add(const Query& query) {
     if (seen.insert(query).second) queries.push_back(query);
   }
-  void add_name(std::string_view name) {
-    if (!name.empty()) add({{"name", std::string(name)}});
+  void add_name(std::string_view repo, std::string_view name) {
+    if (name.empty()) return;
+    Query query{{"name", std::string(name)}};
+    if (!repo.empty()) query["repo"] = repo;
+    add(query);
   }
 };
 
@@ -95,15 +98,20 @@ std::array<Wanted, 4> wanted_pages(const Snapshot& snapshot) {
   for (const Json& brief : all_briefs(snapshot)) incidents.add({{"id", brief.at("id").get<std::string>()}});
   for (const auto& [key, wanted] : {std::pair("test", &tests), {"tests", &tests}, {"job", &jobs}, {"jobs", &jobs}}) {
     for (const ReportedFinding& finding : snapshot.judged().findings) {
-      for (const std::string& name : subject_texts(finding, key)) wanted->add_name(name);
+      std::set<std::string_view> repos;
+      for (const RecordId id : finding.records) repos.insert(history.text(history.record(id).repo));
+      for (const std::string& name : subject_texts(finding, key)) {
+        for (const std::string_view repo : repos) wanted->add_name(repo, name);
+      }
     }
   }
   for (RecordId id = history.records().size(); id-- > 0;) {
     const Verdict* verdict = history.verdict_of(id);
     if (!verdict) continue;
-    jobs.add_name(history.text(history.record(id).job));
+    const std::string_view repo = history.text(history.record(id).repo);
+    jobs.add_name(repo, history.text(history.record(id).job));
     for (const TestVerdict& test : history.tests_of(*verdict))
-      tests.add_name(history.text(history.tests()[test.test].name));
+      tests.add_name(repo, history.text(history.tests()[test.test].name));
   }
   want_runs(history, runs);
   return {std::move(incidents), std::move(tests), std::move(jobs), std::move(runs)};

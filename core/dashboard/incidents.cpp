@@ -47,8 +47,11 @@ Json brief_json(const Snapshot& snapshot, const ReportedFinding& finding) {
   Json object = finding_json(finding, snapshot.history(), 0);
   object.erase("evidence");
   object["owners"] = snapshot.owners_of(finding);
-  if (const Incident* incident = snapshot.incident(finding.id))
+  if (const Incident* incident = snapshot.incident(finding.id)) {
     put_incident_state(object, *incident, snapshot.history().now());
+  } else if (const ReportedFinding* graver = snapshot.explanation_of(finding)) {
+    object["explained_by"] = graver->id;
+  }
   return object;
 }
 
@@ -92,7 +95,12 @@ Json incident_view(const Snapshot& snapshot, std::string_view id) {
   } else {
     return nullptr;
   }
-  if (snapshot.has_store()) object["alerts"] = alerts_json(snapshot.alerts_about(id));
+  if (!snapshot.has_store()) return object;
+  if (const auto alerts = snapshot.alerts_about(id)) {
+    object["alerts"] = alerts_json(*alerts);
+  } else {
+    object["alerts_unavailable"] = true;
+  }
   return object;
 }
 

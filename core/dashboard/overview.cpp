@@ -8,7 +8,7 @@
 namespace flakecast {
 namespace {
 
-/// A failure that was no fault of the code under test.
+/// A job that failed of itself, through no fault of the change. One that was stopped, or fell with another, is not.
 bool is_noise(Cause of) {
   return of == cause::flaky || of == cause::infra || of == cause::inherited || of == cause::upload;
 }
@@ -78,17 +78,36 @@ std::vector<uint32_t> count_jobs(const History& history, const TimeAxis& days) {
   return days.count(history, jobs);
 }
 
+/// Moves each brief whose reds belong to another of these into that one's `explains`.
+std::vector<Json> folded_briefs(std::vector<Json> briefs) {
+  std::map<std::string, Json*> roots;
+  for (Json& brief : briefs) {
+    if (!brief.contains("explained_by")) roots[brief.at("id").get<std::string>()] = &brief;
+  }
+  const auto root_of = [&](const Json& brief) { return roots.find(brief.value("explained_by", "")); };
+  for (const Json& brief : briefs) {
+    if (const auto root = root_of(brief); root != roots.end())
+      (*root->second)["explains"].push_back(Json{{"id", brief.at("id")}, {"title", brief.at("title")}});
+  }
+  std::erase_if(briefs, [&](const Json& brief) { return root_of(brief) != roots.end(); });
+  return briefs;
+}
+
 void put_incidents(Json& object, const Snapshot& snapshot) {
   constexpr size_t kMostShown = 6;
   std::vector<Json> briefs = all_briefs(snapshot);
   for (const std::string_view severity : kSeverityNames) object["open"][severity] = 0;
-  Json& gravest = object["gravest"] = Json::array();
+  std::vector<Json> gravest;
   for (const Json& brief : briefs) {
     if (brief.at("status") != "open") break;
     Json& count = object["open"][brief.at("severity").get<std::string>()];
     count = count.get<int>() + 1;
-    if (gravest.size() < kMostShown) gravest.push_back(brief);
+    gravest.push_back(brief);
   }
+  gravest = folded_briefs(std::move(gravest));
+  gravest.resize(std::min(gravest.size(), kMostShown));
+  object["gravest"] = gravest;
+  briefs = folded_briefs(std::move(briefs));
   const auto cost = [](const Json& brief) {
     const Json spent = brief.value("cost", Json::object());
     return std::pair(spent.value("runner_minutes", 0.0), spent.value("reds", 0));
@@ -109,6 +128,8 @@ Json summary_view(const Snapshot& snapshot) {
   Json object{{"repos", repos}, {"runs", history.runs().size()}, {"jobs", history.records().size()}};
   put_time(object, "since", first_time(history));
   put_time(object, "as_of", history.now());
+  put_time(object, "window_start", snapshot.window_start());
+  if (snapshot.older_records()) object["older_records"] = snapshot.older_records();
   Json& problems = object["problems"] = Json::array();
   for (const Problem& problem : snapshot.diagnostics().problems | std::views::take(kMostProblems))
     problems.push_back(to_string(problem));

@@ -41,12 +41,16 @@ std::vector<Showing> showings_of_test(const History& history, Name name) {
   return showings;
 }
 
+bool is_job_named(const History& history, const Series& series, std::string_view name) {
+  const Record& first = history.record(series.first);
+  return history.text(first.job) == name || history.job_title(first) == name;
+}
+
 /// With the same job on other platforms.
 std::vector<Showing> showings_of_job(const History& history, std::string_view name) {
   std::set<uint32_t> families;
   for (const Series& series : history.series()) {
-    const Record& first = history.record(series.first);
-    if (history.text(first.job) == name || history.job_title(first) == name) families.insert(series.family);
+    if (is_job_named(history, series, name)) families.insert(series.family);
   }
   std::vector<Showing> showings;
   for (uint32_t series = 0; series < history.series().size(); ++series) {
@@ -60,6 +64,19 @@ std::vector<Showing> showings_of_job(const History& history, std::string_view na
   }
   std::ranges::stable_sort(showings, {}, &Showing::record);
   return showings;
+}
+
+/// Keeps the showings of one repository, and sets `repo` to it and `repos` to all that had any.
+void keep_one_repo(Json& object, const History& history, std::string_view repo, std::vector<Showing>& showings) {
+  const auto repo_of = [&](const Showing& showing) { return history.text(history.record(showing.record).repo); };
+  std::map<std::string_view, size_t> failures;
+  for (const Showing& showing : showings) failures[repo_of(showing)] += showing.failed();
+  if (repo.empty() && !failures.empty() && !failures.contains(repo))
+    repo = std::ranges::max_element(failures, {}, [](const auto& entry) { return entry.second; })->first;
+  std::erase_if(showings, [&](const Showing& showing) { return repo_of(showing) != repo; });
+  put_text(object, "repo", repo);
+  Json& repos = object["repos"] = Json::array();
+  for (const auto& entry : failures) repos.push_back(entry.first);
 }
 
 Json signatures_json(const History& history, std::span<const Showing> showings) {
@@ -98,9 +115,13 @@ void put_days(Json& object, const History& history, std::span<const Showing> sho
 
 /// The onset is the first failure of the weightiest finding that has one here. `findings` are ranked.
 Json subject_view(const Snapshot& snapshot, Json object, std::span<const Showing> showings,
-                  std::span<const ReportedFinding* const> findings) {
+                  std::vector<const ReportedFinding*> findings) {
   constexpr size_t kMostFindings = 10;
   const History history = snapshot.history();
+  const Name repo = history.record(showings.front().record).repo;
+  std::erase_if(findings, [&](const ReportedFinding* finding) {
+    return std::ranges::none_of(finding->records, [&](RecordId id) { return history.record(id).repo == repo; });
+  });
   object["runs"] = showings.size();
   object["failed"] = std::ranges::count_if(showings, &Showing::failed);
   Json briefs = Json::array();
@@ -122,18 +143,37 @@ Json subject_view(const Snapshot& snapshot, Json object, std::span<const Showing
 
 }  // namespace
 
-Json test_view(const Snapshot& snapshot, std::string_view name) {
+Json test_view(const Snapshot& snapshot, std::string_view repo, std::string_view name) {
   const History history = snapshot.history();
   const Name known = history.find_name(name);
-  const std::vector<Showing> showings = showings_of_test(history, known);
+  std::vector<Showing> showings = showings_of_test(history, known);
+  Json object{{"name", name}};
+  keep_one_repo(object, history, repo, showings);
   if (showings.empty()) return nullptr;
   const TestStory story = tell_test(snapshot.judged(), known);
-  return subject_view(snapshot, {{"name", name}, {"headline", story.headline}}, showings, story.findings);
+  if (object.at("repos").size() == 1) object["headline"] = story.headline;  // it counts every repository
+  return subject_view(snapshot, std::move(object), showings, story.findings);
 }
 
-Json job_view(const Snapshot& snapshot, std::string_view name) {
-  const std::vector<Showing> showings = showings_of_job(snapshot.history(), name);
-  if (name.empty() || showings.empty()) return nullptr;
+Json job_view(const Snapshot& snapshot, std::string_view repo, std::string_view name) {
+  const History history = snapshot.history();
+  std::vector<Showing> showings = showings_of_job(history, name);
+  Json object{{"name", name}};
+  keep_one_repo(object, history, repo, showings);
+  if (showings.empty()) return nullptr;
+  std::map<uint32_t, std::pair<size_t, size_t>> by_series;
+  for (const Showing& showing : showings) {
+    ++by_series[showing.series].first;
+    by_series[showing.series].second += showing.failed();
+  }
+  size_t runs = 0;
+  size_t failed = 0;
+  for (const auto& [series, tally] : by_series) {
+    if (!is_job_named(history, history.series()[series], name)) continue;
+    runs += tally.first;
+    failed += tally.second;
+  }
+  object["own"] = {{"runs", runs}, {"failed", failed}};
   std::vector<const ReportedFinding*> findings;
   for (const char* key : {"job", "jobs"}) {
     for (const ReportedFinding& finding : snapshot.judged().findings) {
@@ -141,7 +181,7 @@ Json job_view(const Snapshot& snapshot, std::string_view name) {
         findings.push_back(&finding);
     }
   }
-  return subject_view(snapshot, {{"name", name}}, showings, findings);
+  return subject_view(snapshot, std::move(object), showings, std::move(findings));
 }
 
 }  // namespace flakecast

@@ -11,8 +11,9 @@ Json overview_view(const Snapshot& snapshot);
 Json incidents_view(const Snapshot& snapshot);
 Json incident_view(const Snapshot& snapshot, std::string_view id);
 Json flaky_view(const Snapshot& snapshot);
-Json test_view(const Snapshot& snapshot, std::string_view name);
-Json job_view(const Snapshot& snapshot, std::string_view name);
+/// Both show one repository. An empty `repo` takes the records that name none, or else the one with most failures.
+Json test_view(const Snapshot& snapshot, std::string_view repo, std::string_view name);
+Json job_view(const Snapshot& snapshot, std::string_view repo, std::string_view name);
 Json runners_view(const Snapshot& snapshot);
 Json releases_view(const Snapshot& snapshot);
 Json runs_view(const Snapshot& snapshot);

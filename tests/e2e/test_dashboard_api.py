@@ -63,7 +63,50 @@ def test_an_alert_links_to_a_page_that_lists_it(tmp_path, store):
         incident = ask(page)[1]
         assert [(alert["sink"], alert["summary"]) for alert in incident["alerts"]] == [("log", "opened: build is red")]
         assert incident["owners"] == ["@builders"]
-        assert ask(url + "/api/incident?id=other")[0] == ask(url + "/api/other")[0] == 404
+        assert ask(url + "/api/incident?id=other") == (404, "The history has no such thing.\n")
+
+
+def test_a_mistaken_request_is_told_its_mistake(tmp_path):
+    mistakes = {"overvew": "there is no view at /api/overvew; the views are audit, ",
+                "test": 'needs the parameter "name"',
+                "job?name=&repo=r": 'needs the parameter "name"', "run?repo=r": 'needs the parameter "id"',
+                "test?nmae=a": 'no parameter "nmae"; it takes name and repo', "audit?repo=r": "it takes none"}
+    with serving(Team(tmp_path)) as url:
+        for path, complaint in mistakes.items():
+            status, said = ask(f"{url}/api/{path}")
+            assert status == 400 and complaint in said, path
+
+
+def test_an_incident_is_shown_while_the_database_is_down(tmp_path, postgres):
+    team = Team(tmp_path, store=postgres.new_database(), schedule="every 1d")
+    team.add(job(this_hour()))
+    with serving(team) as url:
+        wait_for(lambda: 'scans_total{result="done"} 1' in get(url + "/metrics")[1])
+        [brief] = wait_for(lambda: ask(url + "/api/incidents")[1]["incidents"])
+        page = f"{url}/api/incident?id={brief['id']}"
+        wait_for(lambda: ask(page)[1]["alerts"])
+        postgres.crash()
+        try:
+            status, incident = ask(page)
+        finally:
+            postgres.start()
+    assert (status, incident["title"], incident["alerts_unavailable"]) == (200, "build is red", True)
+    assert "alerts" not in incident
+
+
+@pytest.mark.parametrize("view, name", [("job", "build"), ("test", "pays")])
+def test_a_test_or_job_is_shown_for_one_repository(tmp_path, view, name):
+    team = Team(tmp_path, rules=())
+    for repo, outcomes in (("a/calm", ["pass"] * 3), ("b/red", ["pass", "fail"])):
+        team.add(*(job(this_hour() - 5 + hour, outcome=outcome, repo=repo, tests=[{"name": "pays", "outcome": outcome}])
+                   for hour, outcome in enumerate(outcomes)))
+    team.run("scan")
+    with serving(team) as url:
+        pages = [ask(f"{url}/api/{view}?name={name}{repo}")[1] for repo in ("&repo=a/calm", "&repo=b/red", "")]
+        assert ask(f"{url}/api/{view}?name={name}&repo=other")[0] == 404
+    assert [(page["repo"], page["runs"], page["failed"]) for page in pages] == [
+        ("a/calm", 3, 0), ("b/red", 2, 1), ("b/red", 2, 1)]
+    assert pages[0]["repos"] == ["a/calm", "b/red"]
 
 
 def test_pages_show_the_store_while_the_first_scan_hangs(tmp_path, store):

@@ -75,7 +75,11 @@ inTab("every view fits a phone, in the dark", async (tab) => {
 
 inTab("the overview agrees with scan", async (tab) => {
   await visit(tab, demo);
-  assert.deepEqual(await texts(tab, ".incidents a"), scan.findings.filter((each) => each.status === "open").map((each) => each.title));
+  const [upload, unshipped] = ["upload_regression", "unshipped_release"].map((kind) => findingOf(scan.findings, kind).title);
+  const open = scan.findings.filter((each) => each.status === "open").map((each) => each.title);
+  assert.deepEqual(await texts(tab, ".incidents a"), open.flatMap((title) => (title === upload ? [upload, unshipped] : title === unshipped ? [] : title)));
+  assert.deepEqual(await texts(tab, `.ranking li:has-text("${unshipped}") a`), [upload, unshipped]);
+  assert.match(await mainText(tab), new RegExp(`Each of the ${Object.values(scan.summary.verdicts).reduce((a, b) => a + b)} reds counts once`));
   const days = (await texts(tab, ".bar title")).join();
   for (const [verdict, reds] of Object.entries(scan.summary.verdicts)) {
     const drawn = [...days.matchAll(new RegExp(`(\\d+) ${verdict}`, "g"))].reduce((total, match) => total + Number(match[1]), 0);
@@ -85,6 +89,56 @@ inTab("the overview agrees with scan", async (tab) => {
   assert.equal(await tab.locator(".bar rect.broken").count(), 0);
   assert.ok(await tab.locator(".bar rect.flaky").count());
 });
+
+/** @param {number} hour @param {object} more */
+const jobAt = (hour, more) => ({ run_id: `${hour}`, job: "build", outcome: "pass", finished_at: new Date(Date.UTC(2020, 0, 1, hour)).toISOString(), ...more });
+
+inTab("stopped jobs are kept apart from failures", async (tab) => {
+  await visit(tab, reportOf(jsonFile("history.jsonl", ["pass", "fail", "cancelled"].map((outcome, hour) => jobAt(hour, { outcome })))));
+  const stopped = tab.locator(".bar rect:is(.cancelled, .superseded)");
+  assert.deepEqual([await tab.locator(".bar rect").count(), await stopped.count()], [1, 0]);
+  assert.match((await texts(tab, ".apart td .verdict")).join(), /^.(cancelled|superseded)$/);
+  await follow(tab, '.legend [aria-pressed="false"]');
+  assert.equal(await stopped.count(), 1);
+});
+
+inTab("the audit does not take an untested excuse for a right one", async (tab) => {
+  /** @type {Audit} */
+  const { verdicts } = JSON.parse(flakecast("audit", DEMO, "--format", "json"));
+  await visit(tab, `${demo}#/audit`);
+  assert.match(await tab.innerText('.tile:has-text("Excused, but real")'),
+    new RegExp(`at least [^]*${verdicts.untested} never tested\\s+[\\d.]+% of the ${verdicts.proved_real + verdicts.borne_out} settled either way`));
+});
+
+inTab("a job leads with its own figures", async (tab) => {
+  await visit(tab, `${demo}#/job?name=publish+(macos)`);
+  assert.match(await tab.innerText(".heading p"), /^It failed 5 of 28 runs \(18%\)\. On other platforms.* 0 of 56\.$/);
+});
+
+inTab("links keep to a repository, and a grid without commits is by run", async (tab) => {
+  const records = ["a/one", "b/two"].flatMap((repo, index) => [0, 1, 2].slice(index).map((hour) =>
+    jobAt(hour, { repo, run_id: `900000000${hour}`, outcome: "fail", tests: [{ name: "pays", outcome: "fail" }] })));
+  const report = reportOf(jsonFile("history.jsonl", records));
+  for (const view of ["job", "test"]) {
+    await visit(tab, `${report}#/run?id=9000000002&repo=b/two`);
+    await follow(tab, `.reds a[href^="#/${view}"]`);
+    assert.match(await mainText(tab), /failed 2 of 2 runs[^]*Results by run/);
+    assert.deepEqual(await texts(tab, "text.commit"), ["run …00001", "run …00002"]);
+    await follow(tab, ".other-repos a");
+    assert.match(await mainText(tab), /a\/one[^]*failed 3 of 3 runs/);
+  }
+});
+
+inTab("on a phone every frame on a pool has a name, and a greater loss is taller", async (tab) => {
+  const lost = { outcome: "fail", message: "The self-hosted runner: a lost communication with the server." };
+  const records = Array.from({ length: 1200 }, (_, hour) => Array.from({ length: hour === 500 || hour === 560 ? 8 : 1 }, (__, nth) =>
+    jobAt(hour, { run_id: `${hour}-${nth}`, commit: `c${hour}-${nth}`, pool: "linux", runner: `r${nth}`, ...(nth > 0 && lost) }))).flat();
+  await visit(tab, `${reportOf(jsonFile("history.jsonl", records))}#/runners`);
+  assert.deepEqual(await texts(tab, ".cells a:has(.mark) text"), ["O", "O"]);
+  assert.match(await mainText(tab), /Frames\s+O\s+outage/);
+  const height = async (/** @type {number} */ level) => Number(await tab.locator(`.cells .heat-${level}`).first().getAttribute("height"));
+  assert.ok(await height(3) > 2 * await height(0));
+}, { viewport: { width: 360, height: 700 } });
 
 inTab("a search and an order survive a reload", async (tab) => {
   await visit(tab, `${demo}#/incidents`);
@@ -180,6 +234,32 @@ inTab("serve asks for its token, keeps it out of the address, and shows every vi
     await visit(tab, `${url}#/incident?id=${findings[0].id}`);
     assert.match(await mainText(tab), /Sent\s+backlog digest/);
   });
+});
+
+inTab("a store with only old records names its window", async (tab) => {
+  const config = jsonFile("flakecast.yaml", [{ store: "old.db", window: "30d" }]);
+  flakecast("ingest", jsonFile("history.jsonl", [jobAt(0, {}), jobAt(1, {})]), "--config", config);
+  await serving(config, async (url) => {
+    await visit(tab, url);
+    assert.match(await mainText(tab), /2 records, all older than the window\s+The window covers 30 days, and starts on \d+ \w+ \d{4}/);
+  });
+});
+
+inTab("a page says that it is stale while the server is unwell or gone", async (tab, errors) => {
+  const banner = tab.locator('.stale [role="alert"]');
+  const minutePasses = () => tab.clock.fastForward(60000);
+  await tab.clock.install();
+  await serving(jsonFile("flakecast.yaml", [{ store: "new.db" }]), async (url) => {
+    await tab.route("**/healthz", (route) => route.fulfill({ status: 503, body: "the last scan failed" }));
+    await visit(tab, url);
+    assert.match(await banner.innerText(), /^Stale since \d+ \w+ \d\d:\d\d UTC\..*the last scan failed/);
+    await tab.unroute("**/healthz");
+    await minutePasses();
+    await banner.waitFor({ state: "detached" });
+  });
+  await minutePasses();
+  assert.match(await banner.innerText(), /^Stale since .*cannot be reached/);
+  assert.deepEqual(errors.splice(0).filter((error) => !/503|ERR_CONNECTION_REFUSED/.test(error)), []);
 });
 
 inTab("a new server with an empty store shows every list", (tab) => serving(jsonFile("flakecast.yaml", [{ store: "new.db" }]), async (url) => {

@@ -60,15 +60,16 @@ export function stackedBars(axis, layers, { label, height, onset }) {
 }
 
 /** With a legend in the order of the stack, from the bottom up, which switches each verdict off and on.
- * @param {Axis} axis @param {CauseCounts[]} causes @param {Parameters<stackedBars>[2]} about */
-export function verdictBars(axis, causes, about) {
+ * @param {Axis} axis @param {CauseCounts[]} causes @param {Parameters<stackedBars>[2]} about
+ * @param {CauseCounts[]} offAtFirst */
+export function verdictBars(axis, causes, about, offAtFirst = []) {
   const shown = inVerdictOrder(causes).filter((cause) => sum(cause.counts));
-  const hidden = new Set();
+  const hidden = new Set(offAtFirst);
   const plot = html("div");
   const draw = () => refill(plot, stackedBars(axis, shown.filter((cause) => !hidden.has(cause))
     .map(({ verdict, counts }) => ({ name: verdict, counts, letter: VERDICTS[verdict].letter })), about));
   const switches = shown.map((cause) => {
-    const button = html("button", { "aria-pressed": "true" }, verdictSign(cause.verdict));
+    const button = html("button", { "aria-pressed": String(!hidden.has(cause)) }, verdictSign(cause.verdict));
     button.addEventListener("click", () => {
       if (!hidden.delete(cause)) hidden.add(cause);
       button.setAttribute("aria-pressed", String(!hidden.has(cause)));

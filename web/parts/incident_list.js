@@ -4,8 +4,16 @@ import { costLine, minuteOf } from "../format.js";
 import { facts } from "./layout.js";
 import { resultStrip, standing } from "./signs.js";
 
-/** @param {Brief} brief */
+/** @param {{id: string, title: string}} brief */
 export const incidentLink = (brief) => linkTo("incident", { id: brief.id }, brief.title);
+
+/** The incidents that are folded under this one. @param {Brief} brief */
+export function explainedList({ explains = [] }) {
+  const most = 3;
+  return explains.length > 0 && html("div", { class: "explains" },
+    explains.slice(0, most).map((other) => html("div", {}, "↳ includes ", incidentLink(other))),
+    explains.length > most && html("div", {}, `and ${explains.length - most} more`));
+}
 
 /** @param {Brief[]} briefs */
 export function incidentList(briefs) {
@@ -14,6 +22,7 @@ export function incidentList(briefs) {
     html("div", {},
       incidentLink(brief),
       facts(brief.first_seen && `${brief.status === "open" ? "since" : "began"} ${minuteOf(brief.first_seen)}`,
-        costLine(brief.cost), brief.owners?.join(", "), brief.acknowledged && "acknowledged", brief.muted_until && "muted")),
+        costLine(brief.cost), brief.owners?.join(", "), brief.acknowledged && "acknowledged", brief.muted_until && "muted"),
+      explainedList(brief)),
     brief.strip && resultStrip(brief.strip.slice(-20)))));
 }

@@ -1,4 +1,4 @@
-// A column a commit, a row a platform, and in each cell a square for every try, from the top down.
+// A column a commit or else a run, a row a platform, and in each cell a square for every try, from the top down.
 import { addressOf } from "../address.js";
 import { html, svg, withArrowKeys } from "../dom.js";
 import { counted, minuteOf, sum, whole } from "../format.js";
@@ -7,29 +7,37 @@ import { VERDICTS, verdictSign } from "./signs.js";
 const TRY_PITCH = 18;
 const GAP_WIDTH = 18;
 const GRID_TOP = 22;
-const GRID_LABELS = 64;
+const GRID_LABELS = 70;
 
 /** @param {GridColumn} column @param {number} row */
 const triesIn = (column, row) => column.results.flatMap((result) => (result.row === row ? [...result.tries].map((letter) => ({ letter, result })) : []));
 
-/** @param {GridColumn} column */
-const commitName = (column) => column.commit?.slice(0, 7) ?? column.results[0].run_id.slice(-7);
+/** Run ids differ at their ends, so a long one loses its start. @param {GridColumn} column */
+function columnName({ commit, results: [{ run_id: id }] }) {
+  return commit?.slice(0, 7) ?? `run ${id.length > 6 ? `…${id.slice(-5)}` : id}`;
+}
+
+/** What a column stands for. @param {GridColumn[]} columns */
+export function gridUnit(columns) {
+  if (columns.every((column) => column.commit)) return "commit";
+  return columns.some((column) => column.commit) ? "commit or run" : "run";
+}
 
 /** @param {GridColumn} column @param {GridRow} row @param {{letter: string, result: GridResult}} attempt @param {number} x @param {number} y */
 function trySquare(column, row, { letter, result }, x, y) {
   const verdict = letter === "P" || letter === "S" ? undefined : result.verdict ?? "unknown";
   const outcome = verdict ?? (letter === "P" ? "passed" : "skipped");
-  const where = [commitName(column), column.pr ? `#${column.pr}` : column.branch, minuteOf(column.at)];
+  const where = [column.commit ? columnName(column) : `run ${result.run_id}`, column.pr ? `#${column.pr}` : column.branch, minuteOf(column.at)];
   return svg("a", { href: addressOf("run", { id: result.run_id, repo: row.repo }), class: "try" },
     svg("title", {}, `${row.job}: ${outcome}\n${where.filter(Boolean).join(" · ")}`),
     svg("rect", { class: outcome, x: x + 1, y: y + 1, width: TRY_PITCH - 2, height: TRY_PITCH - 2, rx: 3 }),
     verdict && svg("text", { class: `on-${verdict}`, x: x + TRY_PITCH / 2, y: y + 13 }, VERDICTS[verdict].letter));
 }
 
-/** @param {{commits: number, failed: number}} gap @param {number} x @param {number} bottom */
-function gapMark(gap, x, bottom) {
+/** @param {{commits: number, failed: number}} gap @param {string} unit @param {number} x @param {number} bottom */
+function gapMark(gap, unit, x, bottom) {
   return svg("g", {},
-    svg("title", {}, `${counted(gap.commits, "commit")} not shown, ${gap.failed ? whole(gap.failed) : "none"} with a failure`),
+    svg("title", {}, `${counted(gap.commits, unit)} not shown, ${gap.failed ? whole(gap.failed) : "none"} with a failure`),
     svg("line", { class: "gap", x1: x + GAP_WIDTH / 2, x2: x + GAP_WIDTH / 2, y1: GRID_TOP, y2: bottom }),
     svg("text", { transform: `translate(${x + 13} ${bottom + 6}) rotate(-90)`, "text-anchor": "end", class: "faint" }, `+${whole(gap.commits)}`));
 }
@@ -46,14 +54,15 @@ export function resultGrid({ rows, columns }) {
   const heights = rows.map((_, row) => Math.max(2, ...columns.map((column) => triesIn(column, row).length)) * TRY_PITCH + 10);
   const tops = heights.map((_, row) => GRID_TOP + sum(heights.slice(0, row)));
   const bottom = GRID_TOP + sum(heights);
+  const unit = gridUnit(columns) === "run" ? "run" : "commit";
   let right = 0;
   const drawn = columns.map((column) => {
-    const gap = column.left_out_before && gapMark(column.left_out_before, right, bottom);
+    const gap = column.left_out_before && gapMark(column.left_out_before, unit, right, bottom);
     const x = right + (gap ? GAP_WIDTH : 0);
     right = x + TRY_PITCH;
     return [gap,
       rows.map((row, index) => triesIn(column, index).map((attempt, nth) => trySquare(column, row, attempt, x, tops[index] + 5 + nth * TRY_PITCH))),
-      svg("text", { transform: `translate(${x + 13} ${bottom + 6}) rotate(-90)`, "text-anchor": "end", class: column.trunk ? "commit strong" : "commit" }, commitName(column)),
+      svg("text", { transform: `translate(${x + 13} ${bottom + 6}) rotate(-90)`, "text-anchor": "end", class: column.trunk ? "commit strong" : "commit" }, columnName(column)),
       column.onset && [svg("line", { class: "onset", x1: x, x2: x, y1: 2, y2: bottom }), svg("text", { class: "strong", x: x + 5, y: 12 }, "onset")]];
   });
   const labels = rowLabels(rows).map((label, index) => {
@@ -61,7 +70,7 @@ export function resultGrid({ rows, columns }) {
     box.style.height = `${heights[index]}px`;
     return box;
   });
-  const chart = svg("svg", { width: right + 22, height: bottom + GRID_LABELS, role: "group", "aria-label": "Results by commit; the arrow keys move between them" },
+  const chart = svg("svg", { width: right + 22, height: bottom + GRID_LABELS, role: "group", "aria-label": `Results by ${gridUnit(columns)}; the arrow keys move between them` },
     [...tops, bottom].map((y) => svg("line", { class: "rule", x1: 0, x2: right, y1: y, y2: y })), drawn);
   const verdicts = new Set(columns.flatMap((column) => column.results.map((result) => result.verdict)));
   const onset = chart.querySelector(".onset");
@@ -72,8 +81,8 @@ export function resultGrid({ rows, columns }) {
     html("div", { class: "legend" },
       html("span", { class: "verdict" }, html("span", { class: "swatch passed" }), "passed"),
       Object.keys(VERDICTS).map((name) => verdicts.has(name) && verdictSign(name)),
-      html("span", { class: "aside" }, "Retries stack downwards. Trunk commits are bold.",
-        columns.some((column) => column.left_out_before) && " A dotted line stands for commits that are not shown."),
+      html("span", { class: "aside" }, `Retries stack downwards. Trunk ${unit}s are bold.`,
+        columns.some((column) => column.left_out_before) && ` A dotted line stands for ${unit}s that are not shown.`),
       jump),
   ];
 }

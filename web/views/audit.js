@@ -23,10 +23,12 @@ function calibrationPlot(bands) {
       svg("title", {}, `Forecast ${percent(band.forecast)}: ${percent(band.passed)} of ${counted(band.reruns, "re-run")} passed`))));
 }
 
-/** @param {string} label @param {Excuses} score */
-function excusesTile(label, score) {
-  return tile(label, score.excused ? percent(score.proved_real / score.excused) : "–",
-    `${whole(score.proved_real)} of ${whole(score.excused)}; ${whole(score.untested)} never tested`);
+/** An excuse that was never tested may hide a real failure too. @param {string} label @param {Excuses} score */
+function excusesTile(label, { excused, proved_real: real, borne_out: borneOut, untested }) {
+  const settled = real + borneOut;
+  return tile(label, excused ? [untested > 0 && html("small", {}, "at least "), percent(real / excused)] : "–", [
+    html("div", {}, `${whole(real)} of ${whole(excused)}; ${whole(untested)} never tested`),
+    untested > 0 && settled > 0 && html("div", {}, `${percent(real / settled)} of the ${whole(settled)} settled either way`)]);
 }
 
 /** @param {Audit} audit @returns {Page} */

@@ -1,4 +1,4 @@
-import { linkTo } from "../address.js";
+import { subjectLink } from "../address.js";
 import { html, svg } from "../dom.js";
 import { counted, dayOf, percent, runnerTime, sum, whole } from "../format.js";
 import { sparkline } from "../parts/charts.js";
@@ -31,7 +31,7 @@ export function flakyView({ total, axis, flaky }, summary) {
     heading("Flaky tests", total > 0 && `${whole(open.length)} still flaky, at a cost of ${counted(reruns, "re-run")}; ${whole(flaky.length - open.length)} fixed. Each rate has its 90% interval.`),
     total ? searchableTable([
       { title: "Name", kind: "main", order: flakyName, cell: (each) => [
-        linkTo(each.kind === "flaky_test" ? "test" : "job", { name: flakyName(each) }, flakyName(each)),
+        subjectLink(each.kind === "flaky_test" ? "test" : "job", flakyName(each), each),
         facts(each.status !== "open" && badge("good", "Fixed"), each.kind === "flaky_job" && "whole job",
           summary.repos.length > 1 && String(each.subject.repos), [each.subject.platforms ?? []].flat().join(", "))] },
       { title: "Rate", kind: "tight", cell: (each) => rateCell(each, scale), order: (each) => each.figures?.rate ?? 0 },

@@ -1,4 +1,4 @@
-import { linkTo, outsideLink, runLink } from "../address.js";
+import { linkTo, outsideLink, runLink, subjectLink } from "../address.js";
 import { html } from "../dom.js";
 import { asWords, lapse, minuteOf, runnerTime, whole } from "../format.js";
 import { stackedBars } from "../parts/charts.js";
@@ -13,13 +13,14 @@ const SUBJECT_VIEWS = { test: "test", tests: "test", job: "job", jobs: "job" };
 const ALERT_TONES = { sent: "good", waiting: "idle", refused: "bad" };
 
 /** @param {Incident} incident */
-function subjectList({ subject, owners }) {
+function subjectList(incident) {
+  const { subject, owners } = incident;
   const most = 8;
   return html("dl", {}, Object.entries({ ...subject, owners }).map(([key, value]) => {
     const [values, view] = [[value ?? []].flat().filter(Boolean), SUBJECT_VIEWS[key]];
     const repeats = String(subject[key.slice(0, -1)]) === String(value);
     return values.length > 0 && !repeats && [html("dt", {}, asWords(key)), html("dd", {},
-      values.slice(0, most).map((name) => html("span", { class: "chip" }, view ? linkTo(view, { name }, name) : name)),
+      values.slice(0, most).map((name) => html("span", { class: "chip" }, view ? subjectLink(view, name, incident) : name)),
       values.length > most && aside(`and ${values.length - most} more`))];
   }));
 }
@@ -39,8 +40,9 @@ function incidentTimeline(incident) {
     .map(([time, what]) => html("li", {}, html("time", { datetime: time }, minuteOf(time)), what)));
 }
 
-/** @param {Incident["alerts"]} alerts */
-function alertsTable(alerts) {
+/** @param {Incident} incident */
+function alertsTable({ alerts, alerts_unavailable: unavailable }) {
+  if (unavailable) return emptyState("The alerts cannot be listed", "The store cannot be read just now. The rest of this page is from the last scan.");
   if (!alerts) return emptyState("Nothing was sent", "Alerts need a config with a ", code("store"), " and ", code("sinks"), ".");
   if (!alerts.length) return emptyState("Nothing was sent", "No route matched, or it was over, muted or part of a graver incident.");
   return plainTable([
@@ -57,7 +59,7 @@ export function incidentView(incident, summary) {
   const isOpen = incident.status === "open";
   const end = (isOpen ? summary.as_of : incident.last_seen) ?? "";
   const other = incident.merged_into ?? incident.explained_by;
-  const [alerts, wasAlerted] = [card("Alerts", null, alertsTable(incident.alerts)), Boolean(incident.alerts?.length)];
+  const [alerts, wasAlerted] = [card("Alerts", null, alertsTable(incident)), Boolean(incident.alerts?.length)];
   return { title: incident.title, content: [
     heading(incident.title, other && ["Its reds belong to ", linkTo("incident", { id: other }, "another incident"), "."],
       [standing(incident), aside(asWords(incident.kind)), code(incident.id), incident.acknowledged && aside("acknowledged")]),

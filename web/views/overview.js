@@ -2,7 +2,7 @@ import { linkTo } from "../address.js";
 import { html } from "../dom.js";
 import { counted, percent, runnerTime, sum, whole } from "../format.js";
 import { verdictBars } from "../parts/charts.js";
-import { incidentLink, incidentList } from "../parts/incident_list.js";
+import { explainedList, incidentLink, incidentList } from "../parts/incident_list.js";
 import { aside, card, code, emptyState, heading, meter, sideBySide, tile, tiles } from "../parts/layout.js";
 import { verdictSign } from "../parts/signs.js";
 import { plainTable } from "../parts/table.js";
@@ -14,6 +14,12 @@ const DIRECTIONS = {
   steady: ["→ Steady", "", "Noise is steady."],
   unknown: ["Too early", "", ""],
 };
+
+/** The verdicts of jobs that did not fail of themselves. They can outnumber all the rest. */
+const BYSTANDERS = ["superseded", "cancelled", "collateral"];
+
+/** @param {CauseCounts} cause */
+const isBystander = (cause) => BYSTANDERS.includes(cause.verdict);
 
 /** @param {Overview} overview */
 function overviewHeadline({ open, trend }) {
@@ -52,19 +58,37 @@ function costliestList(briefs) {
   return html("ol", { class: "ranking" }, briefs.filter((brief) => of(brief.cost)).map((brief) => html("li", {},
     html("span", { title: brief.title }, incidentLink(brief)),
     html("span", {}, brief.status !== "open" && aside("resolved "), html("b", {}, words(of(brief.cost)))),
-    meter(of(brief.cost) / most, brief.status === "open" ? "accent" : "superseded"))));
+    meter(of(brief.cost) / most, brief.status === "open" ? "accent" : "superseded"),
+    explainedList(brief))));
 }
 
-/** @param {Overview["causes"]} causes */
-function causesTable(causes) {
+/** @param {Overview["causes"]} causes @param {string} title */
+function causesTable(causes, title) {
   const { of, most } = costMeasure(causes.map((cause) => cause.cost));
   return plainTable([
-    { title: "Cause", kind: "tight", cell: (cause) => verdictSign(cause.verdict) },
-    { title: "", kind: "share", cell: (cause) => meter(of(cause.cost) / most, cause.verdict) },
+    { title, kind: "tight", cell: (cause) => verdictSign(cause.verdict) },
+    { title: "", kind: "share", cell: (cause) => !isBystander(cause) && meter(of(cause.cost) / most, cause.verdict) },
     { title: "Time", kind: "number", cell: (cause) => (cause.cost.runner_minutes ? runnerTime(cause.cost.runner_minutes) : "–") },
     { title: "Re-runs", kind: "number", cell: (cause) => whole(cause.cost.reruns) },
     { title: "Reds", kind: "number", cell: (cause) => whole(cause.cost.reds) },
   ], [...causes].sort((a, b) => of(b.cost) - of(a.cost)));
+}
+
+/** @param {Overview["causes"]} causes */
+function causesTables(causes) {
+  const [failures, bystanders] = [causes.filter((cause) => !isBystander(cause)), causes.filter(isBystander)];
+  return [
+    failures.length > 0 && html("div", { class: "compact" }, causesTable(failures, "Cause")),
+    bystanders.length > 0 && html("div", { class: "compact apart" }, causesTable(bystanders, "Stopped or knock-on")),
+    aside(`Each of the ${counted(sum(causes.map((cause) => cause.cost.reds)), "red")} counts once here, under its verdict.`)];
+}
+
+/** @param {Overview} overview */
+function redsChart({ axis, causes }) {
+  const off = causes.every(isBystander) ? [] : causes.filter(isBystander);
+  const left = sum(off.flatMap((cause) => cause.counts));
+  return [verdictBars(axis, causes, { label: "Red jobs a day, stacked by verdict", height: 250 }, off),
+    left > 0 && aside(`Stopped and knock-on jobs, ${whole(left)} of these reds, start out hidden. The legend switches them on.`)];
 }
 
 /** @param {Overview} overview @param {Summary} summary @returns {Page} */
@@ -75,19 +99,22 @@ export function overviewView(overview, summary) {
   }
   const allGreen = emptyState("No job is red", "Failed and cancelled jobs appear here.");
   const open = sum(Object.values(overview.open));
+  const listed = sum(overview.gravest.map((brief) => 1 + (brief.explains?.length ?? 0)));
   return { title: "Overview", content: [
-    heading(overviewHeadline(overview), "Noise is every failure that the change did not cause: flaky, infra, inherited and upload."),
+    heading(overviewHeadline(overview), "Noise is the reds judged flaky, infra, inherited or upload. Superseded, cancelled and collateral jobs are not noise."),
     overviewTiles(overview),
     sideBySide(
-      card("Needs attention", linkTo("incidents", {}, open > overview.gravest.length ? `All ${whole(open)} open` : "All incidents"),
+      card("Needs attention", linkTo("incidents", {}, open > listed ? `All ${whole(open)} open` : "All incidents"),
         open ? incidentList(overview.gravest) : emptyState("No incident is open", "Outages, breakages, flaky tests and failed releases appear here.")),
       card("Costing the most", "whole history",
-        overview.costliest.length ? costliestList(overview.costliest) : emptyState("Nothing yet", "Incidents that turn jobs red are ranked here."))),
+        overview.costliest.length ? [costliestList(overview.costliest),
+          aside("These do not add up to the causes below: a red can be in several incidents, or have a graver verdict than its incident.")]
+          : emptyState("Nothing yet", "Incidents that turn jobs red are ranked here."))),
     sideBySide(
       card("Reds a day", `${whole(sum(overview.causes.flatMap((cause) => cause.counts)))} of ${counted(sum(overview.jobs), "job")} in this period`,
         !overview.causes.length ? allGreen
-          : overview.axis.steps ? verdictBars(overview.axis, overview.causes, { label: "Red jobs a day, stacked by verdict", height: 250 })
+          : overview.axis.steps ? redsChart(overview)
             : emptyState("No record has a time", "Records with ", code("finished_at"), " fill this chart.")),
-      card("Lost to each cause", "whole history", overview.causes.length ? html("div", { class: "compact" }, causesTable(overview.causes)) : allGreen)),
+      card("Lost to each cause", "whole history", overview.causes.length ? causesTables(overview.causes) : allGreen)),
   ] };
 }

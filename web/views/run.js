@@ -15,10 +15,10 @@ function redEntry(red) {
   const mostTests = 10;
   return html("li", {},
     html("div", { class: "facts lead" }, verdictSign(red.verdict),
-      red.job ? linkTo("job", { name: red.job }, red.job) : html("b", {}, "The whole run"), red.component && aside(red.component)),
+      red.job ? linkTo("job", { name: red.job, repo: red.repo }, red.job) : html("b", {}, "The whole run"), red.component && aside(red.component)),
     html("p", {}, red.reason),
     red.line && html("pre", {}, red.line),
-    red.tests.slice(0, mostTests).map((test) => facts(verdictSign(test.verdict), linkTo("test", { name: test.name }, test.name), test.variant)),
+    red.tests.slice(0, mostTests).map((test) => facts(verdictSign(test.verdict), linkTo("test", { name: test.name, repo: red.repo }, test.name), test.variant)),
     red.tests.length > mostTests && aside(`and ${counted(red.tests.length - mostTests, "more test")}`),
     html("div", { class: "weighing" }, evidenceList("For", red.evidence_for), evidenceList("Against", red.evidence_against)),
     facts(`confidence ${odds(red.confidence)}`, `a re-run passes ${odds(red.p_retry_pass)}`, red.tries.length > 1 && ["tries ", resultStrip(red.tries)],

@@ -3,31 +3,47 @@ import { html, responsive, svg } from "../dom.js";
 import { counted, lapse, percent, stepAt, stepName, sum, whole } from "../format.js";
 import { timeLabels } from "../parts/charts.js";
 import { incidentList } from "../parts/incident_list.js";
-import { card, code, emptyState, heading } from "../parts/layout.js";
+import { aside, card, code, emptyState, heading } from "../parts/layout.js";
 
 const HEAT_ROW = 42;
 
-/** The upper ends of the shares of jobs lost, from light to dark. */
+/** The upper ends of the shares of jobs lost, from low and light to tall and dark. */
 const HEAT_LEVELS = [0, 0.05, 0.2, 0.5, 1];
+const HEAT_HEIGHTS = [3, 8, 12, 16, 20];
 
-/** @type {Partial<Record<string, string>>} */
-const MARK_WORDS = { runner_outage: "outage", bad_runner: "bad machine", queue_backlog: "backlog", unreliable_pool: "unreliable", stuck_runner: "stuck" };
+/** @type {Partial<Record<string, [string, string]>>} the word and the letter */
+const MARK_NAMES = {
+  runner_outage: ["outage", "O"], bad_runner: ["bad machine", "M"], queue_backlog: ["backlog", "B"],
+  unreliable_pool: ["unreliable", "U"], stuck_runner: ["stuck", "S"],
+};
 
-/** A frame around each finding's stretch, named where there is room. @param {Axis} axis @param {Workload} row @param {number} pitch */
+/** @param {string} kind */
+const markNames = (kind) => MARK_NAMES[kind] ?? [kind.replaceAll("_", " "), kind.charAt(0).toUpperCase()];
+
+/** A frame around each finding's stretch. All have a word, or a letter if any word would reach another frame.
+ * @param {Axis} axis @param {Workload} row @param {number} pitch */
 function heatMarks(axis, row, pitch) {
+  const frames = row.marks.flatMap(({ from, to, ...mark }) => {
+    if (!from || !to || stepAt(axis, to) < 0) return [];
+    const [word, letter] = markNames(mark.kind);
+    const [left, right] = [Math.max(0, stepAt(axis, from)) * pitch, (stepAt(axis, to) + 1) * pitch];
+    const wordLeft = Math.min(left, axis.steps * pitch - word.length * 6);
+    return [{ ...mark, word, letter, left, right, wordLeft, reach: Math.max(right, wordLeft + word.length * 6 + 6) }];
+  }).sort((a, b) => a.left - b.left);
+  const wordsFit = frames.every((frame, index) => !index || frame.wordLeft >= frames[index - 1].reach);
   let freeFrom = 0;
-  const dated = row.marks.flatMap(({ from, to, ...mark }) => (from && to && stepAt(axis, to) >= 0
-    ? [{ ...mark, first: Math.max(0, stepAt(axis, from)), last: stepAt(axis, to) }] : []));
-  return dated.sort((a, b) => a.first - b.first).map((mark) => {
-    const word = MARK_WORDS[mark.kind] ?? mark.kind.replaceAll("_", " ");
-    const x = Math.min(mark.first * pitch, axis.steps * pitch - word.length * 6);
-    const hasRoom = x >= freeFrom;
-    if (hasRoom) freeFrom = x + word.length * 6 + 6;
-    return svg("a", { href: addressOf("incident", { id: mark.id }) }, svg("title", {}, mark.title),
-      svg("rect", { class: "mark", x: mark.first * pitch, y: 15, width: (mark.last - mark.first + 1) * pitch, height: 24, rx: 3 }),
-      hasRoom && svg("text", { class: "strong", x, y: 11 }, word));
+  return frames.map(({ id, title, word, letter, left, right, wordLeft }) => {
+    const x = wordsFit ? wordLeft : Math.max(freeFrom, Math.min(left, axis.steps * pitch - 9));
+    freeFrom = x + 11;
+    return svg("a", { href: addressOf("incident", { id }) }, svg("title", {}, title),
+      svg("rect", { class: "mark", x: left, y: 15, width: right - left, height: 24, rx: 3 }),
+      svg("text", { class: "strong", x, y: 11 }, wordsFit ? word : letter));
   });
 }
+
+/** @param {number} level @param {number} x @param {number} bottom @param {number} width */
+const heatBar = (level, x, bottom, width) =>
+  svg("rect", { class: `heat-${level}`, x, y: bottom - HEAT_HEIGHTS[level], width, height: HEAT_HEIGHTS[level], rx: 1.5 });
 
 /** @param {Axis} axis @param {Workload} row */
 function heatRow(axis, row) {
@@ -35,10 +51,11 @@ function heatRow(axis, row) {
   const cells = responsive("cells", (width) => {
     const pitch = width / axis.steps;
     return svg("svg", { width, height: HEAT_ROW, role: "group", "aria-label": `${row.name} over time` },
-      row.jobs.map((count, step) => svg("rect", {
-        class: count ? `heat-${HEAT_LEVELS.findIndex((level) => row.faults[step] / count <= level)}` : "heat-none",
-        x: step * pitch + Math.min(1, pitch / 10), y: count ? 17 : 26, width: pitch - Math.min(2, pitch / 5), height: count ? 20 : 2, rx: 2 },
-      svg("title", {}, `${stepName(axis, step)}: ${whole(row.faults[step])} of ${counted(count, "job")} lost`))),
+      row.jobs.map((count, step) => svg("g", {},
+        svg("title", {}, `${stepName(axis, step)}: ${whole(row.faults[step])} of ${counted(count, "job")} lost`),
+        svg("rect", { class: "target", x: step * pitch, y: 17, width: pitch, height: 20 }),
+        count > 0 && heatBar(HEAT_LEVELS.findIndex((level) => row.faults[step] / count <= level),
+          step * pitch + Math.min(1, pitch / 10), 37, pitch - Math.min(2, pitch / 5)))),
       heatMarks(axis, row, pitch));
   });
   return [html("div", { class: "name", title: row.name }, html("span", {}, row.name),
@@ -52,10 +69,15 @@ function heatMap(axis, rows) {
   return html("div", { class: "heat" }, rows.length > 8 && times(), rows.map((row) => heatRow(axis, row)), times());
 }
 
-function heatLegend() {
-  return html("div", { class: "legend" }, html("span", { class: "aside" }, "Jobs lost"),
-    HEAT_LEVELS.map((level, index) => html("span", { class: "verdict" }, html("span", { class: `swatch heat-${index}` }),
-      level ? `up to ${level * 100}%` : "none")));
+/** @param {Workload[]} rows */
+function heatLegend(rows) {
+  const kinds = [...new Set(rows.flatMap((row) => row.marks.map((mark) => mark.kind)))];
+  return [
+    html("div", { class: "legend" }, aside("Jobs lost"),
+      HEAT_LEVELS.map((level, index) => html("span", { class: "verdict" },
+        svg("svg", { width: 10, height: 20, "aria-hidden": "true" }, heatBar(index, 0, 20, 10)), level ? `up to ${level * 100}%` : "none"))),
+    kinds.length > 0 && html("div", { class: "legend" }, aside("Frames"),
+      kinds.map(markNames).map(([word, letter]) => html("span", { class: "verdict" }, html("b", {}, letter), word)))];
 }
 
 /** @param {Runners} runners @returns {Page} */
@@ -64,7 +86,8 @@ export function runnersView({ axis, pools_total: total, incidents, ...all }) {
   const cell = `a cell is ${lapse(axis.step_s * 1000)}`;
   return { title: "Runners", content: [
     heading("Runners", "A job is lost when a runner, a pool or a service turns it red. Frames mark incidents."),
-    pools.length ? card("Pools", pools.length < total ? `${pools.length} of ${total}; ${cell}` : cell, heatLegend(), heatMap(axis, pools))
+    pools.length ? card("Pools", pools.length < total ? `${pools.length} of ${total}; ${cell}` : cell, heatLegend([...pools, ...machines]), heatMap(axis, pools),
+      aside("A row counts every job on the chart, cancelled ones too. An incident counts only its own period, and leaves out most cancelled jobs, so its figures can differ."))
       : emptyState("No pool has a job with a time", "Records with a ", code("pool"), ", a ", code("runner"), " and a time fill this view. GitHub's API gives all three."),
     machines.length > 0 && card("Bad machines", cell, heatMap(axis, machines)),
     incidents.length > 0 && card("Incidents", null, incidentList(incidents)),

@@ -1,10 +1,10 @@
-import { runLink } from "../address.js";
+import { linkTo, runLink } from "../address.js";
 import { html } from "../dom.js";
 import { counted, minuteOf, percent, whole } from "../format.js";
 import { verdictBars } from "../parts/charts.js";
 import { incidentList } from "../parts/incident_list.js";
 import { aside, card, code, emptyState, facts, heading, sideBySide } from "../parts/layout.js";
-import { resultGrid } from "../parts/result_grid.js";
+import { gridUnit, resultGrid } from "../parts/result_grid.js";
 import { verdictSigns } from "../parts/signs.js";
 
 /** @param {TestOrJob["signatures"]} signatures */
@@ -16,13 +16,27 @@ function signatureList(signatures) {
       runLink(signature.latest, `latest ${minuteOf(signature.latest.finished_at)}`)))));
 }
 
+/** A job's own figures come first, since other platforms would dilute them. @param {TestOrJob} subject */
+function failureRate(subject) {
+  const { runs, failed } = subject.own ?? subject;
+  const own = `It failed ${whole(failed)} of ${counted(runs, "run")} (${percent(failed / (runs || 1))}).`;
+  return runs === subject.runs ? own
+    : `${own} On other platforms, also shown below, the same job failed ${whole(subject.failed - failed)} of ${whole(subject.runs - runs)}.`;
+}
+
+/** @param {string} view @param {TestOrJob} subject */
+function otherRepos(view, { name, repo: shown = "", repos }) {
+  return repos.length > 1 && html("div", { class: "facts other-repos" }, "Also in",
+    repos.map((repo) => repo !== shown && linkTo(view, { name, repo }, repo || "no repository")));
+}
+
 /** @param {string} noun @returns {(subject: TestOrJob) => Page} */
 export function testOrJobView(noun) {
   return (subject) => ({ title: subject.name, content: [
-    heading(subject.name,
-      subject.headline ?? `It failed ${whole(subject.failed)} of ${counted(subject.runs, "run")} (${percent(subject.failed / subject.runs)})${subject.rows_total > 1 ? ", with the same job on other platforms" : ""}.`,
-      [aside(noun), subject.onset && aside(`onset ${minuteOf(subject.onset)}`)]),
-    card("Results by commit", subject.rows.length < subject.rows_total ? `${subject.rows.length} of ${subject.rows_total} rows, newest on the right` : "newest on the right",
+    heading(subject.name, subject.headline ?? failureRate(subject),
+      [aside(noun), subject.repo && html("b", {}, subject.repo), subject.onset && aside(`onset ${minuteOf(subject.onset)}`)]),
+    otherRepos(noun.toLowerCase(), subject),
+    card(`Results by ${gridUnit(subject.columns)}`, subject.rows.length < subject.rows_total ? `${subject.rows.length} of ${subject.rows_total} rows, newest on the right` : "newest on the right",
       resultGrid(subject)),
     subject.failed > 0 && sideBySide(
       card("Failure signatures", null, signatureList(subject.signatures)),

@@ -1,6 +1,7 @@
 // What is shown in place of a view whose document cannot be had.
 import { Unavailable, hasToken, isReport, useToken } from "../documents.js";
 import { html } from "../dom.js";
+import { counted, dateOf, lapse } from "../format.js";
 import { code, emptyState, heading } from "../parts/layout.js";
 
 /** @param {() => void} retry @returns {Page} */
@@ -17,6 +18,14 @@ function signInView(retry) {
     retry();
   });
   return { title: "Sign in", content: form };
+}
+
+/** @param {Summary} summary @returns {Page} */
+export function beyondWindowView({ window_start: start = "", as_of: end, older_records: older = 0 }) {
+  const title = "No jobs in the window";
+  const length = end ? `covers ${lapse(Date.parse(end) - Date.parse(start))}, and ` : "";
+  return { title, content: [heading(title), emptyState(`The store has ${counted(older, "record")}, all older than the window`,
+    `The window ${length}starts on ${dateOf(start)}. To see them, set a longer `, code("window"), " in flakecast.yaml.")] };
 }
 
 /** @param {unknown} error @param {() => void} retry @returns {Page} */
