@@ -90,8 +90,10 @@ TableBuilder Engine::with_window(Collector& records) {
   store(Access::read).load_records(window, records);
   TableBuilder merged = records.finish(window);
   if (const int64_t older = merged.size() ? 0 : store_->count_records_before(window.since)) {
-    note(fmt::format("the window starts at {}, after all {} in the store; --since or --now moves it",
-                     format_minute(window.since), counted(older, "record")));
+    note(
+        fmt::format("the window starts at {}, after all {} in the store; a longer \"window\" in the config, or "
+                    "--since, takes them in",
+                    format_minute(window.since), counted(older, "record")));
   }
   return merged;
 }

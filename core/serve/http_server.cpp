@@ -48,7 +48,7 @@ void add_page_routes(httplib::Server& server, const Door& door, Api& api) {
     response.set_header("Content-Security-Policy", policy + "; frame-ancestors 'none'");
     response.set_content(html, "text/html; charset=utf-8");
   });
-  server.Get("/api/([a-z]{1,20})", [door, &api](const httplib::Request& request, httplib::Response& response) {
+  server.Get("/api/([a-z_-]{1,20})", [door, &api](const httplib::Request& request, httplib::Response& response) {
     std::optional<Reply> refusal = door.check_host(request.get_header_value("Host"));
     if (!refusal) refusal = door.check_reader(request.get_header_value("Authorization"));
     const auto answer = [&] { return api.document(request.matches[1].str(), query_of(request)); };
