@@ -44,13 +44,6 @@ void put_runs(Json& object, const History& history, const advice::RunExplanation
   for (const uint32_t run : explanation.runs) object["runs"].push_back(run_facts_json(history, run));
 }
 
-void put_tally(Json& object, const Tally& tally) {
-  object["runs"] = tally.runs;
-  object["failed"] = tally.failures;
-  object["flakes"] = tally.flakes;
-  object["rate"] = rounded(tally.rate());
-}
-
 Json test_or_job_json(const History& history, std::string_view about, const advice::TestOrJobExplanation& explanation) {
   Json object{
       {"about", about}, {"name", explanation.name}, {"headline", explanation.headline}, {"strip", explanation.strip()}};
@@ -121,6 +114,13 @@ Json excuses_json(const History& history, const advice::ExcuseScore& score) {
 
 }  // namespace
 
+void put_tally(Json& object, const Tally& tally) {
+  object["runs"] = tally.runs;
+  object["failed"] = tally.failures;
+  object["flakes"] = tally.flakes;
+  object["rate"] = rounded(tally.rate());
+}
+
 void put_tallies(Json& object, const History& history, const advice::TestOrJobExplanation& explanation) {
   put_tally(object, Tally(explanation.trials));
   Json& parts = object["parts"] = Json::array();
@@ -149,43 +149,6 @@ std::string run_update_json(const History& history, const advice::RunUpdate& upd
   object["pools_in_outage"] = update.pools_in_outage;
   if (update.pull_request_runs) put_runs(object["pull_request"], history, *update.pull_request_runs);
   return json_text(object);
-}
-
-std::string gate_json(const advice::GateResult& result) {
-  Json object{{"passed", result.passes()},
-              {"headline", result.headline()},
-              {"tests", result.tests},
-              {"objections", result.objections},
-              {"remarks", result.remarks}};
-  Json& failures = object["failures"] = Json::array();
-  for (const advice::GateResult::Failure& failure : result.failures) {
-    Json& entry = failures.emplace_back(Json{{"test", failure.test},
-                                             {"excused", failure.objection.empty()},
-                                             {"verdict", failure.verdict},
-                                             {"confidence", rounded(failure.confidence)}});
-    put_text(entry, "file", failure.file);
-    put_text(entry, "line", failure.line);
-    put_text(entry, "reason", failure.reason);
-    put_text(entry, "objection", failure.objection);
-  }
-  return json_text(object, 2);
-}
-
-std::string quarantine_json(const advice::Quarantine& quarantine) {
-  const auto list_of = [](const std::vector<advice::QuarantineEntry>& entries) {
-    Json list = Json::array();
-    for (const advice::QuarantineEntry& entry : entries) {
-      list.push_back({{"test", entry.test}, {"reason", entry.reason}, {"cost", cost_json(entry.cost)}});
-      if (entry.tally) put_tally(list.back(), *entry.tally);
-      if (entry.finding) list.back()["finding"] = entry.finding->id;
-      if (entry.finding && !entry.finding->owners.empty()) list.back()["owners"] = entry.finding->owners;
-    }
-    return list;
-  };
-  return json_text({{"quarantine", list_of(quarantine.worth_it)},
-                    {"earned_back", list_of(quarantine.earned_back)},
-                    {"held_back", list_of(quarantine.held_back)}},
-                   2);
 }
 
 std::string audit_json(const History& history, const advice::Audit& audit) {
@@ -221,16 +184,6 @@ std::string audit_json(const History& history, const advice::Audit& audit) {
                     {"verdicts", excuses_json(history, audit.by_verdict)},
                     {"gate", excuses_json(history, audit.by_gate)}},
                    2);
-}
-
-std::string mark_json(const marks::Mark& mark, const std::filesystem::path& file) {
-  Json object{{"file", file.string()}, {"as", to_string(mark.cause)}};
-  put_text(object, "test", mark.test);
-  put_text(object, "run", mark.run);
-  put_text(object, "job", mark.job);
-  put_text(object, "repo", mark.repo);
-  put_time(object, "until", mark.until);
-  return json_text(object, 2);
 }
 
 }  // namespace flakecast::report

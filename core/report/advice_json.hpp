@@ -12,7 +12,9 @@
 namespace flakecast::report {
 
 std::string explanation_json(const analysis::Analysis& analysis, const advice::LookupResult& found);
-/// Sets `runs`, `failed`, `flakes` and `rate`, and the same for each of `parts`.
+/// Sets `runs`, `failed`, `flakes` and `rate`.
+void put_tally(Json& object, const Tally& tally);
+/// Sets those, and the same for each of `parts`.
 void put_tallies(Json& object, const History& history, const advice::TestOrJobExplanation& explanation);
 /// `dashboard` is the address of the live pages, or empty.
 std::string run_update_json(const History& history, const advice::RunUpdate& update, std::string_view dashboard);
