@@ -22,6 +22,7 @@ ExitStatus run_plugins_list(Invocation& call) {
 struct NewPlugin {
   std::string kind;
   std::string folder;
+  bool python = false;
 };
 
 ExitStatus run_plugins_new(Invocation& call, const NewPlugin& own) {
@@ -31,7 +32,7 @@ ExitStatus run_plugins_new(Invocation& call, const NewPlugin& own) {
     if (host::kind_name(plugin.kind) == own.kind && plugin.name == folder.filename())
       throw Error(R"(there is already a {} named "{}", in {})", own.kind, plugin.name, plugin.file.string());
   }
-  const std::vector<std::string> written = write_scaffold(own.kind, folder);
+  const std::vector<std::string> written = write_scaffold(own.kind, folder, own.python);
   if (call.format() == Format::json) {
     report::write_names_json(call.out(), "written", written);
     return ExitStatus::done;
@@ -39,6 +40,13 @@ ExitStatus run_plugins_new(Invocation& call, const NewPlugin& own) {
   const std::unique_ptr<report::Page> page = call.page();
   for (const std::string& file : written) page->row({"wrote", report::Tone::good}, {{file}});
   page->title({{"Next, in " + folder.string() + ":"}});
+  if (own.python) {
+    page->row({"test", report::Tone::faint}, {{.text = "python3 -m unittest", .verbatim = true}});
+    page->row({"try", report::Tone::faint},
+              {{.text = "flakecast scan HISTORY --config flakecast.yaml --detector " + folder.filename().string(),
+                .verbatim = true}});
+    return ExitStatus::done;
+  }
   page->row({"set up", report::Tone::faint},
             {{.text = "cmake -B build -DCMAKE_PREFIX_PATH=" + install_prefix().string(), .verbatim = true}});
   page->row({"build", report::Tone::faint}, {{.text = "cmake --build build", .verbatim = true}});
@@ -60,6 +68,7 @@ void add_plugins_commands(CLI::App& program, CommandLine& line) {
       ->required()
       ->type_name("")
       ->check(CLI::IsMember({"detector", "source", "sink"}).description(""));
+  create.add_flag("--python", own->python, "Write a detector in Python, which needs no build");
   create.add_option("NAME", own->folder, "The plugin's name, and the folder to write")->required()->type_name("");
 }
 

@@ -36,19 +36,26 @@ std::string filled_template(const std::filesystem::path& file, const std::string
 
 }  // namespace
 
-std::vector<std::string> write_scaffold(const std::string& kind, const std::filesystem::path& folder) {
+std::vector<std::string> write_scaffold(const std::string& kind, const std::filesystem::path& folder, bool in_python) {
   namespace fs = std::filesystem;
   const std::string name = folder.filename();
   check_plugin_name(name);
+  if (in_python && kind != "detector")
+    throw Error("--python writes only detectors; docs/exec.md shows a {} in Python", kind);
   if (fs::exists(folder) && !(fs::is_directory(folder) && fs::is_empty(folder)))
     throw Error("{} already exists, so nothing was written", folder.string());
 
   const fs::path templates = install_prefix() / "share/flakecast/templates";
-  const std::map<std::string, std::string> texts{
-      {"CMakeLists.txt", filled_template(templates / "CMakeLists.txt.in", kind, name)},
-      {"README.md", filled_template(templates / "README.md.in", kind, name)},
-      {"plugin.cpp", filled_template(templates / kind / "plugin.cpp", kind, name)},
-      {"test.cpp", filled_template(templates / kind / "test.cpp", kind, name)}};
+  using Files = std::map<std::string, std::string>;
+  Files texts = in_python ? Files{{"README.md", "python/README.md.in"},
+                                  {"detector.py", "python/detector.py"},
+                                  {"flakecast.yaml", "python/flakecast.yaml.in"},
+                                  {"test_detector.py", "python/test_detector.py"}}
+                          : Files{{"CMakeLists.txt", "CMakeLists.txt.in"},
+                                  {"README.md", "README.md.in"},
+                                  {"plugin.cpp", kind + "/plugin.cpp"},
+                                  {"test.cpp", kind + "/test.cpp"}};
+  for (auto& [file, text] : texts) text = filled_template(templates / text, kind, name);
   std::error_code failure;
   fs::create_directories(folder, failure);
   if (failure) throw Error("{} cannot be made: {}", folder.string(), failure.message());

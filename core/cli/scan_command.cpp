@@ -13,19 +13,22 @@ namespace {
 
 struct ScanArguments {
   std::string fail_on;
+  std::vector<std::string> detectors;
   bool all = false;
   bool dry_run = false;
 };
 
 ExitStatus run_scan(Invocation& call, const ScanArguments& own) {
   engine::Task& task = call.task();
-  const engine::ScanOutcome round = !task.has_store()
-                                        ? engine::ScanOutcome{engine::analyse(task, engine::load_history(task))}
-                                    : own.dry_run ? engine::scan_as_dry_run(task)
-                                                  : engine::scan_and_send(task);
+  // With only some of the findings, the incidents of the others would end.
+  const bool tracks = task.has_store() && own.detectors.empty();
+  const engine::ScanOutcome round =
+      !tracks       ? engine::ScanOutcome{engine::analyse(task, engine::load_history(task), own.detectors)}
+      : own.dry_run ? engine::scan_as_dry_run(task)
+                    : engine::scan_and_send(task);
   const analysis::Analysis& analysis = round.analysis;
   const report::ScanResult result{analysis.history(), analysis.findings, task.diagnostics(),
-                                  task.has_store() ? &round.alerts : nullptr, own.dry_run};
+                                  tracks ? &round.alerts : nullptr, own.dry_run};
   if (call.format() == Format::json) {
     report::write_scan_json(call.out(), result);
   } else {
@@ -50,6 +53,11 @@ void add_scan_command(CLI::App& program, CommandLine& line) {
       ->type_name("SEVERITY")
       ->check(CLI::IsMember(std::vector<std::string>(kSeverityNames.begin(), kSeverityNames.end())).description(""));
   command.add_flag("--dry-run", own->dry_run, "Show what would be sent, and change nothing");
+  command
+      .add_option("--detector", own->detectors,
+                  "Show only what this detector or rule finds, and store and send nothing; may be repeated")
+      ->type_name("NAME")
+      ->allow_extra_args(false);
   command.add_flag("--all", own->all, "Show every finding in full");
 }
 

@@ -1,10 +1,12 @@
 #include "engine/analysing.hpp"
 
+#include <flakecast/text.hpp>
 #include <future>
 
 #include "dispatch/router.hpp"
 #include "engine/detectors.hpp"
 #include "incidents/summaries.hpp"
+#include "model/causes.hpp"
 #include "model/retirement.hpp"
 
 namespace flakecast::engine {
@@ -42,6 +44,24 @@ void name_owners(Task& task, analysis::Analysis& analysis) try {
   task.add_note(fmt::format("no owners are shown: {}", error.what()));
 }
 
+void check_detector_names(const Task& task, const Detectors& detectors, std::span<const std::string> names) {
+  std::vector<std::string_view> known = detectors.names();
+  std::ranges::copy(task.rules().alert_ids(), std::back_inserter(known));
+  for (const std::string& name : names) {
+    if (std::ranges::find(known, name) != known.end()) continue;
+    if (task.config().detectors.contains(name) || task.plugins().find(FC_DETECTOR, name))
+      throw Error(R"(the detector "{}" is switched off, lacks an option that it needs, or could not start)", name);
+    throw Error(R"(there is no detector or alerts rule "{}"; the nearest is "{}")", name, nearest_word(name, known));
+  }
+}
+
+void keep_findings_of(std::span<const std::string> names, std::vector<model::ReportedFinding>& findings) {
+  const auto is_named = [&](const auto& made) { return std::ranges::find(names, made.detector) != names.end(); };
+  std::erase_if(findings, [&](const model::ReportedFinding& finding) {
+    return !is_named(finding) && std::ranges::none_of(finding.causes, is_named);
+  });
+}
+
 }  // namespace
 
 analysis::Analysis judge(Task& task, TableBuilder records, history::Mode mode, VerdictInputs inputs) {
@@ -49,17 +69,21 @@ analysis::Analysis judge(Task& task, TableBuilder records, history::Mode mode, V
   return judge_with(task, detectors, std::move(records), mode, inputs);
 }
 
-analysis::Analysis analyse(Task& task, TableBuilder records) {
+analysis::Analysis analyse(Task& task, TableBuilder records, std::span<const std::string> only) {
   Detectors detectors(task);
+  check_detector_names(task, detectors, only);
   analysis::Analysis analysis = judge_with(task, detectors, std::move(records), history::Mode::hindsight, {});
   const History& history = analysis.history();
   auto by_rules = std::async(std::launch::async, [&] { return task.rules().alerts(history); });
-  detectors.add_findings(analysis);
+  detectors.add_findings(analysis, only);
   for (auto& [rule, finding] : by_rules.get())
     analysis.findings.push_back(model::complete_finding(std::move(finding), rule, history));
   for (Finding& finding : analysis.findings) finding.role = finding.role.value_or(task.plugins().role_of(finding.kind));
   model::end_findings_of_retired_jobs(analysis.findings, history);
+  task.rules().add_symptoms(history, analysis.findings);
+  std::ranges::for_each(analysis.findings, model::tell_causes);
   model::rank_findings(analysis.findings);
+  if (!only.empty()) keep_findings_of(only, analysis.findings);
   name_owners(task, analysis);
   return analysis;
 }

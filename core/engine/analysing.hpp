@@ -16,6 +16,8 @@ struct VerdictInputs {
 analysis::Analysis judge(Task& task, TableBuilder records, history::Mode mode, VerdictInputs inputs = {});
 
 /// All that, with hindsight, and then the findings.
-analysis::Analysis analyse(Task& task, TableBuilder records);
+/// If `only` names any detectors or `alerts` rules, the findings are those that they made or added a cause to.
+/// Throws Error if one of those names is unknown.
+analysis::Analysis analyse(Task& task, TableBuilder records, std::span<const std::string> only = {});
 
 }  // namespace flakecast::engine

@@ -1,5 +1,7 @@
 #include "engine/detectors.hpp"
 
+#include "model/causes.hpp"
+
 namespace flakecast::engine {
 namespace {
 
@@ -67,19 +69,40 @@ void Detectors::add_clues(analysis::Analysis& analysis, bool may_excuse) {
   });
 }
 
-void Detectors::add_findings(analysis::Analysis& analysis) {
-  for_each([&](host::PluginInstance& detector) {
-    task_.settings().progress("running " + detector.entry().name);
-    for (Finding& finding : detector.detect(analysis.raw())) {
+void Detectors::add_findings(analysis::Analysis& analysis, std::span<const std::string> only) {
+  std::vector<AddedCause> causes;
+  const auto run = [&](host::PluginInstance& detector) {
+    const std::string& name = detector.entry().name;
+    task_.settings().progress("running " + name);
+    host::Detected detected = detector.detect(analysis.raw());
+    for (Finding& finding : detected.findings) {
       try {
-        analysis.findings.push_back(
-            model::complete_finding(std::move(finding), detector.entry().name, analysis.history()));
+        analysis.findings.push_back(model::complete_finding(std::move(finding), name, analysis.history()));
       } catch (const Error& error) {
         throw Error("it emitted an invalid finding: {}", error.what());
       }
     }
+    for (AddedCause& added : detected.causes) causes.emplace_back(std::move(added)).cause.detector = name;
     analysis.detector_states[detector_scope(detector.entry())] = detector.state();
+  };
+  const auto is_wanted = [&](const host::PluginInstance& detector) {
+    return only.empty() || std::ranges::count(only, detector.entry().name) > 0;
+  };
+  for_each([&](host::PluginInstance& detector) {
+    if (is_wanted(detector)) run(detector);
   });
+  if (causes.empty()) return;
+  for_each([&](host::PluginInstance& detector) {
+    if (!is_wanted(detector)) run(detector);
+  });
+  model::add_causes(causes, analysis.findings);
+}
+
+std::vector<std::string_view> Detectors::names() const {
+  std::vector<std::string_view> names;
+  names.reserve(running_.size());
+  for (const host::PluginInstance& detector : running_) names.emplace_back(detector.entry().name);
+  return names;
 }
 
 }  // namespace flakecast::engine

@@ -15,8 +15,12 @@ class Detectors {
 
   /// Unless `may_excuse`, only their clues for `broken` are kept.
   void add_clues(analysis::Analysis& analysis, bool may_excuse);
-  /// Also sets the analysis's `detector_states`.
-  void add_findings(analysis::Analysis& analysis);
+  /// Also sets the analysis's `detector_states`. If `only` names any, the others run only so that those have findings
+  /// to add their causes to.
+  void add_findings(analysis::Analysis& analysis, std::span<const std::string> only);
+
+  /// Of those that are running.
+  std::vector<std::string_view> names() const;
 
  private:
   void start(const std::string& name, const config::PluginConfig& config);

@@ -39,7 +39,7 @@ class PluginInstance::Call {
   RecordId visible = 0;
 
   std::vector<Clue> clues;
-  std::vector<Finding> findings;
+  Detected detected;
   SinkAnswer answer;
 
  private:
@@ -125,9 +125,19 @@ class PluginInstance::Call {
   static void emit_finding(void* context, fc_str json) {
     enter(context, [&](Call& call) {
       try {
-        call.findings.push_back(parse_finding(text_of(json)));
+        call.detected.findings.push_back(parse_finding(text_of(json)));
       } catch (const Error& error) {
         throw Error("it emitted an invalid finding: {}", error.what());
+      }
+    });
+  }
+
+  static void emit_cause(void* context, fc_str json) {
+    enter(context, [&](Call& call) {
+      try {
+        call.detected.causes.push_back(parse_added_cause(text_of(json)));
+      } catch (const Error& error) {
+        throw Error("it emitted an invalid cause: {}", error.what());
       }
     });
   }
@@ -175,7 +185,8 @@ class PluginInstance::Call {
                 emit_receipt,
                 instance_.context_.identity,
                 retry_sequence,
-                series};
+                series,
+                emit_cause};
 };
 
 PluginInstance::PluginInstance(PluginEntry entry, std::string_view options, CallContext context)
@@ -227,14 +238,14 @@ void PluginInstance::clues(const fc_history& history, const std::function<void(R
   }
 }
 
-std::vector<Finding> PluginInstance::detect(const fc_history& history) {
+Detected PluginInstance::detect(const fc_history& history) {
   if (!entry_.functions.detect) return {};
   Call call(*this);
   const NarrowedHistory narrowed(history, values_known_to(entry_.abi_minor));
   const fc_status status = entry_.functions.detect(self_, call.host(), &narrowed.raw());
   check_not_cancelled();
   call.check(status);
-  return std::move(call.findings);
+  return std::move(call.detected);
 }
 
 SinkAnswer PluginInstance::deliver(std::string_view envelope, std::string_view receipt) {

@@ -42,6 +42,12 @@ struct SinkAnswer {
   uint32_t retry_after_s = 0;
 };
 
+/// What a detector made of the history.
+struct Detected {
+  std::vector<Finding> findings;
+  std::vector<AddedCause> causes;
+};
+
 /// One configured plugin. Every call but `deliver` throws Error, with the plugin's own words, if the plugin fails.
 class PluginInstance {
  public:
@@ -63,7 +69,7 @@ class PluginInstance {
   bool gives_clues() const { return entry_.functions.clues != nullptr; }
   /// Asks about each red in turn, showing the plugin only the records that had finished when that red did.
   void clues(const fc_history& history, const std::function<void(RecordId red, Clue clue)>& take);
-  std::vector<Finding> detect(const fc_history& history);
+  Detected detect(const fc_history& history);
 
   SinkAnswer deliver(std::string_view envelope, std::string_view receipt);
 

@@ -9,6 +9,7 @@ WidenedBatch::WidenedBatch(const fc_table* theirs) : table_(widened(theirs)) {
   widen<Test>(table_.tests);
   widen<Result>(table_.results);
   widen<Record>(table_.records);
+  widen<JobStep>(table_.steps);
 }
 
 template <class T>
@@ -16,7 +17,8 @@ void WidenedBatch::widen(fc_array& array) {
   if (array.stride == 0 || array.stride >= sizeof(T)) return;
   const auto copy = std::make_shared<std::vector<T>>(array.count);
   for (size_t at = 0; at < array.count; ++at)
-    std::memcpy(&(*copy)[at], static_cast<const std::byte*>(array.data) + at * array.stride, array.stride);
+    std::memcpy(static_cast<void*>(&(*copy)[at]), static_cast<const std::byte*>(array.data) + at * array.stride,
+                array.stride);
   array = to_abi(*copy);
   copies_.push_back(copy);
 }
@@ -25,6 +27,7 @@ KnownValues values_known_to(uint32_t abi_minor) {
   static constexpr auto kByMinor = std::to_array<KnownValues>({
       {FC_RUNNING, FC_CAUSE_CANCELLED, FC_PLACE_QUEUE},  // 1.0
       {FC_RUNNING, FC_CAUSE_CANCELLED, FC_PLACE_QUEUE},  // 1.1
+      {FC_RUNNING, FC_CAUSE_CANCELLED, FC_PLACE_QUEUE},  // 1.2
   });
   static_assert(kByMinor.size() == FC_ABI_MINOR + 1, "each minor version needs a row");
   return kByMinor.at(abi_minor);

@@ -24,6 +24,8 @@ void check_record(const Table& batch, const Record& record) {
   check_index(record.roster, raw.rosters, "roster");
   check_range(record.results, raw.results, "results");
   check_range(record.durations, raw.durations, "durations");
+  check_range(record.steps, raw.steps, "steps");
+  if (record.order) check_index(record.order, raw.orders, "order");
   if (record.durations.count && record.durations.count != batch.roster(record).size()) {
     throw Error("it emitted a record whose durations do not match its roster");
   }
@@ -43,10 +45,17 @@ void check_batch(const Table& batch) {
   for (const fc_range roster : Array<fc_range>(raw.rosters)) check_range(roster, raw.roster_tests, "tests");
   for (const Result& result : Array<Result>(raw.results)) {
     check_index(result.test, raw.tests, "test");
-    check_index(result.message, raw.names, "name");
+    check_index(std::max(result.message, result.location), raw.names, "name");
     if (result.outcome != outcome::pass && result.outcome != outcome::fail && result.outcome != outcome::skipped) {
       throw Error("it emitted a test result that is no pass, failure or skip");
     }
+  }
+  for (const TestId test : Array<TestId>(raw.order_tests)) check_index(test, raw.tests, "test");
+  for (const fc_range order : Array<fc_range>(raw.orders)) check_range(order, raw.order_tests, "tests");
+  for (const JobStep& step : Array<JobStep>(raw.steps)) {
+    check_index(step.name, raw.names, "name");
+    if (static_cast<uint32_t>(step.outcome) > FC_RUNNING)
+      throw Error("it emitted a step whose outcome is no fc_outcome");
   }
   for (const Record& record : batch.records()) check_record(batch, record);
 }

@@ -52,6 +52,13 @@ bool hides_another_job(std::span<const Copy> copies) {
          });
 }
 
+/// The results ascend by test.
+size_t count_tests(std::span<const Result> results) {
+  size_t count = 0;
+  for (size_t at = 0; at < results.size(); ++at) count += at == 0 || results[at].test != results[at - 1].test;
+  return count;
+}
+
 /// A view of a batch in which every text is valid UTF-8.
 class CleanBatch {
  public:
@@ -130,7 +137,10 @@ TableBuilder Collector::merge(Window window, std::vector<Problem>* notes, bool c
     if (group.size() == 1) {
       translator.add(group.front().fields, *group.front().original);
     } else {
-      merged.add(group.front().fields, merge_tests(group, from, translator));
+      const std::vector<Result> results = merge_tests(group, from, translator);
+      const std::vector<TestId> order = merge_orders(group, translator);
+      if (order.size() == count_tests(results)) group.front().fields.order = merged.order(order);
+      merged.add(group.front().fields, results);
     }
   }
   return merged;

@@ -34,7 +34,11 @@ std::vector<uint8_t> uses_of_texts(const Table& table) {
   for (const Test& test : table.tests()) {
     for (const Name name : {test.name, test.variant, test.file}) uses[name] |= kAsName;
   }
-  for (const Result& result : Array<Result>(table.raw().results)) uses[result.message] |= kAsProse;
+  for (const Result& result : Array<Result>(table.raw().results)) {
+    uses[result.message] |= kAsProse;
+    uses[result.location] |= kAsProse;
+  }
+  for (const JobStep& step : Array<JobStep>(table.raw().steps)) uses[step.name] |= kAsProse;
   return uses;
 }
 
@@ -59,7 +63,13 @@ MaskedTable::MaskedTable(const Table& original)
     for (Record& record : records_) {
       for (const auto field : kProseFields) record.*field = as_prose(record.*field);
     }
-    for (Result& result : results_) result.message = as_prose(result.message);
+    for (Result& result : results_) {
+      result.message = as_prose(result.message);
+      result.location = as_prose(result.location);
+    }
+    steps_ = copy_of_array<JobStep>(raw_.steps);
+    for (JobStep& step : steps_) step.name = as_prose(step.name);
+    raw_.steps = to_abi(steps_);
     raw_.results = to_abi(results_);
   }
   mask_labels();

@@ -35,6 +35,7 @@ class MaskedTable {
   std::unordered_map<Name, Name> redacted_;  ///< for the texts that have both uses
   std::vector<Record> records_;              ///< empty unless one had to change
   std::vector<Result> results_;              ///< likewise
+  std::vector<JobStep> steps_;               ///< likewise
   std::vector<Label> labels_;
   std::vector<fc_range> label_sets_;
 };

@@ -4,6 +4,7 @@
 #include <flakecast/record_marks.hpp>
 #include <map>
 #include <tuple>
+#include <unordered_set>
 
 namespace flakecast::model {
 namespace {
@@ -29,7 +30,7 @@ bool wins_tie(const Record& a, const Record& b) {
   }
   const auto rest = [](const Record& r) {
     return std::tuple(r.pr, r.run_number, r.run_created_at, r.queued_at, r.started_at, r.duration_s,
-                      progress(r.run_outcome));
+                      progress(r.run_outcome), r.steps.count);
   };
   return rest(a) > rest(b);
 }
@@ -85,7 +86,9 @@ struct TestCopy {
 bool fuller(const TestCopy& a, const TestCopy& b) {
   const auto rank = [](const TestCopy& said) { return std::tuple(said.tries.size(), trust(*said.copy)); };
   if (rank(a) != rank(b)) return rank(a) > rank(b);
-  const auto content = [](const Result& r) { return std::tuple(progress(r.outcome), r.message, r.duration_s); };
+  const auto content = [](const Result& r) {
+    return std::tuple(progress(r.outcome), r.message, r.duration_s, r.location);
+  };
   return std::ranges::lexicographical_compare(b.tries, a.tries, {}, content, content);
 }
 
@@ -119,6 +122,7 @@ Record merge_fields(std::span<const Copy> copies, TableBuilder& into) {
     for (const auto& field : kTimeFields) fill(merged.*field.member, other.*field.member);
     fill(merged.publishes, other.publishes);
     fill(merged.duration_s, other.duration_s);
+    if (!merged.steps.count) merged.steps = other.steps;
     if (progress(merged.run_outcome) < std::min(progress(other.run_outcome), progress(outcome::skipped))) {
       merged.run_outcome = other.run_outcome;
     }
@@ -155,9 +159,23 @@ std::vector<Result> merge_tests(std::span<const Copy> copies, const Table& from,
         if (index >= said.tries.size() || said.tries[index].outcome != result.outcome) continue;
         fill(result.message, said.tries[index].message);
         fill(result.duration_s, said.tries[index].duration_s);
+        fill(result.location, said.tries[index].location);
       }
     }
   }
+  return merged;
+}
+
+std::vector<TestId> merge_orders(std::span<const Copy> copies, Translator& translator) {
+  std::vector<std::vector<TestId>> orders;
+  orders.reserve(copies.size());
+  for (const Copy& copy : copies) orders.push_back(translator.run_order(*copy.original));
+  std::ranges::sort(orders,
+                    [](const auto& a, const auto& b) { return a.size() != b.size() ? a.size() > b.size() : a < b; });
+  std::vector<TestId> merged;
+  std::unordered_set<TestId> placed;
+  for (const std::vector<TestId>& order : orders)
+    std::ranges::copy_if(order, std::back_inserter(merged), [&](TestId test) { return placed.insert(test).second; });
   return merged;
 }
 

@@ -28,4 +28,8 @@ Record merge_fields(std::span<const Copy> copies, TableBuilder& into);
 /// Every try of every test that any copy lists, ascending by test.
 std::vector<Result> merge_tests(std::span<const Copy> copies, const Table& from, Translator& translator);
 
+/// The copies' orders, one after another from the longest, with each test once. It lacks the tests of a copy that has
+/// no order.
+std::vector<TestId> merge_orders(std::span<const Copy> copies, Translator& translator);
+
 }  // namespace flakecast::model

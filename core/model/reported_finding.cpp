@@ -69,6 +69,7 @@ ReportedFinding complete_finding(Finding finding, std::string detector, const Hi
   reported.subject["repos"] = std::vector(repos.begin(), repos.end());
   if (reported.key.empty()) reported.key = reported.title;
   reported.id = stable_hash(fmt::format("{}\n{}", reported.kind, reported.key)).substr(0, kIdDigits);
+  for (FlakeCause& cause : reported.causes) cause.detector = detector;
   reported.detector = std::move(detector);
   reported.cost = cost_of(reported.records, history);
   return reported;

@@ -18,6 +18,7 @@ struct ReportedFinding : Finding {
   Time last_seen = 0;
   Cost cost{};
   Texts owners{};
+  std::optional<FlakeCause> symptom{};  ///< what kind of flake its messages show
 };
 
 /// Throws Error if the finding names no record, or one that does not exist.

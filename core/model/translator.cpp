@@ -40,13 +40,18 @@ Record Translator::fields(const Record& original) {
   for (const auto& field : kTextFields) record.*field.member = name(original.*field.member);
   record.labels = labels(original.labels);
   record.context = labels(original.context);
+  std::vector<JobStep> steps;
+  for (const JobStep& step : from_.steps(original)) steps.push_back({name(step.name), step.outcome, step.duration_s});
+  record.steps = into_.steps(steps);
+  record.order = 0;
   return record;
 }
 
 std::vector<Result> Translator::results(const Record& original) {
   std::vector<Result> tries;
   for (const Result& result : from_.results(original)) {
-    tries.push_back({test(result.test), result.outcome, name(result.message), result.duration_s});
+    tries.push_back(
+        {test(result.test), result.outcome, name(result.message), result.duration_s, name(result.location)});
   }
   std::ranges::stable_sort(tries, {}, &Result::test);
   return tries;
@@ -71,6 +76,26 @@ const Translator::Roster& Translator::roster(const Record& original) {
   return roster;
 }
 
+std::vector<TestId> Translator::run_order(const Record& original) {
+  std::vector<TestId> tests;
+  tests.reserve(from_.run_order(original).size());
+  for (const TestId each : from_.run_order(original)) tests.push_back(test(each));
+  return tests;
+}
+
+uint32_t Translator::order(const Record& original, uint32_t roster) {
+  if (!original.order) return 0;
+  const auto [known, is_new] = orders_.try_emplace({original.order, original.roster});
+  if (!is_new) return known->second;
+  const std::vector<TestId> tests = run_order(original);
+  std::vector<TestId> sorted = tests;
+  std::ranges::sort(sorted);
+  Record listed{};
+  listed.roster = roster;
+  if (std::ranges::equal(sorted, into_.table().roster(listed))) known->second = into_.order(tests);
+  return known->second;
+}
+
 void Translator::add(Record fields, const Record& original) {
   const Roster& listed = roster(original);
   std::vector<float> durations;
@@ -79,6 +104,7 @@ void Translator::add(Record fields, const Record& original) {
     for (const uint32_t origin : listed.origins) durations.push_back(known[origin]);
   }
   fields.roster = listed.id;
+  fields.order = order(original, listed.id);
   into_.add_compact(fields, results(original), durations);
 }
 

@@ -109,6 +109,12 @@ Json finding_json(const model::ReportedFinding& finding, const History& history,
   object["score"] = rounded(finding.score);
   object["detector"] = finding.detector;
   object["details"] = finding.details;
+  for (const FlakeCause& cause : finding.causes) {
+    Json& entry = object["causes"].emplace_back(
+        Json{{"cause", cause.kind}, {"values", cause.values}, {"text", cause.text}, {"detector", cause.detector}});
+    put_text(entry, "advice", cause.advice);
+  }
+  if (finding.symptom) object["symptom"] = finding.symptom->kind;
   put_text(object, "advice", finding.advice);
   put_text(object, "strip", finding.strip);
   object["figures"] = Json::object();

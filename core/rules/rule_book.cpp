@@ -6,6 +6,7 @@
 #include "rules/alert_rule.hpp"
 #include "rules/classify_rule.hpp"
 #include "rules/rule_files.hpp"
+#include "rules/symptom_rule.hpp"
 
 namespace flakecast::rules {
 namespace {
@@ -34,6 +35,7 @@ struct RuleBook::Rules {
   RuleFiles files;
   std::vector<ClassifyRule> classify = compile_enabled<ClassifyRule>(files.classify);
   std::vector<AlertRule> alerts = compile_enabled<AlertRule>(files.alerts);
+  std::vector<SymptomRule> symptoms = compile_enabled<SymptomRule>(files.symptoms);
   std::vector<Pattern> generic = compile_patterns(files.generic);
   LinePrefixes prefixes{compile_patterns(files.prefixes)};
 };
@@ -70,6 +72,24 @@ std::vector<std::pair<std::string, Finding>> RuleBook::alerts(const History& his
     for (Finding& finding : rule.findings(history, matcher)) found.emplace_back(rule.id(), std::move(finding));
   }
   return found;
+}
+
+void RuleBook::add_symptoms(const History& history, std::span<model::ReportedFinding> findings) const {
+  Matcher matcher(rules_->prefixes);
+  for (model::ReportedFinding& finding : findings) {
+    if (finding.role != Role::flakiness) continue;
+    const std::vector<Name> messages = flake_messages(history, finding);
+    // A user's rules come later, and know better.
+    for (auto rule = rules_->symptoms.rbegin(); rule != rules_->symptoms.rend() && !finding.symptom; ++rule)
+      finding.symptom = rule->symptom_of(history, messages, matcher);
+  }
+}
+
+std::vector<std::string_view> RuleBook::alert_ids() const {
+  std::vector<std::string_view> ids;
+  ids.reserve(rules_->alerts.size());
+  for (const AlertRule& rule : rules_->alerts) ids.emplace_back(rule.id());
+  return ids;
 }
 
 std::vector<std::string_view> RuleBook::ids() const {

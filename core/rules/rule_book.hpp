@@ -7,6 +7,7 @@
 
 #include "config/yaml_node.hpp"
 #include "model/clues.hpp"
+#include "model/reported_finding.hpp"
 
 namespace flakecast::rules {
 
@@ -24,6 +25,12 @@ class RuleBook {
 
   /// What the `alerts` rules find, each with its rule's id.
   std::vector<std::pair<std::string, Finding>> alerts(const History& history) const;
+
+  /// Gives each finding of flakiness the last `symptoms` rule that fits most of its messages.
+  void add_symptoms(const History& history, std::span<model::ReportedFinding> findings) const;
+
+  /// Of those that are switched on.
+  std::vector<std::string_view> alert_ids() const;
 
   /// The id of every rule, even one that is switched off.
   std::vector<std::string_view> ids() const;

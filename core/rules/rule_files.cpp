@@ -5,6 +5,7 @@
 
 #include "rules/alert_rule.hpp"
 #include "rules/classify_rule.hpp"
+#include "rules/symptom_rule.hpp"
 
 namespace flakecast::rules {
 namespace {
@@ -93,10 +94,11 @@ RuleFiles::RuleFiles(const std::vector<fs::path>& paths) {
 
 void RuleFiles::read(const config::YamlNode& root) {
   static constexpr auto kSections =
-      std::to_array<std::string_view>({"classify", "alerts", "generic", "prefixes", "logs", "tests"});
+      std::to_array<std::string_view>({"classify", "alerts", "symptoms", "generic", "prefixes", "logs", "tests"});
   root.allow_keys(kSections);
   add_rules(section_of(root, "classify"), ClassifyRule::kKeys, classify, alerts);
   add_rules(section_of(root, "alerts"), AlertRule::kKeys, alerts, classify);
+  add_rules(section_of(root, "symptoms"), SymptomRule::kKeys, symptoms, {});
   std::ranges::copy(section_of(root, "generic"), std::back_inserter(generic));
   std::ranges::copy(section_of(root, "prefixes"), std::back_inserter(prefixes));
   std::ranges::copy(section_of(root, "tests"), std::back_inserter(tests.back()));

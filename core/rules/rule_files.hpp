@@ -17,6 +17,7 @@ struct RuleFiles {
 
   std::vector<RuleText> classify;
   std::vector<RuleText> alerts;
+  std::vector<RuleText> symptoms;
   std::vector<config::YamlNode> generic;
   std::vector<config::YamlNode> prefixes;
   std::vector<std::vector<config::YamlNode>> tests;  ///< by path

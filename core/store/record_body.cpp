@@ -39,6 +39,32 @@ void write_results(WireWriter& out, const Table& table, const Record& record) {
   }
 }
 
+bool has_locations(const Table& table, const Record& record) {
+  return std::ranges::any_of(table.results(record), &Result::location);
+}
+
+void write_steps_and_locations(WireWriter& out, const Table& table, const Record& record) {
+  out.number(record.steps.count);
+  for (const JobStep& step : table.steps(record)) {
+    out.text(table.text(step.name));
+    out.number(step.outcome);
+    out.real(step.duration_s);
+  }
+  for (const Result& result : table.results(record)) {
+    if (result.outcome == outcome::fail && std::ranges::binary_search(table.roster(record), result.test))
+      out.text(table.text(result.location));
+  }
+}
+
+void read_steps_and_locations(WireReader& in, Record& record, std::vector<Result>& results, TableBuilder& into) {
+  std::vector<JobStep> steps(in.count());
+  for (JobStep& step : steps) step = {into.name(in.text()), read_outcome(in), in.real32()};
+  record.steps = into.steps(steps);
+  for (Result& result : results) {
+    if (result.outcome == outcome::fail) result.location = into.name(in.text());
+  }
+}
+
 }  // namespace
 
 std::string encode_record_body(const Table& table, const Record& record) {
@@ -59,8 +85,10 @@ std::string encode_record_body(const Table& table, const Record& record) {
   out.number(table.durations(record).size());
   for (const float seconds : table.durations(record)) out.real(seconds);
   std::span<Name Record::* const> trailing = kTrailingTexts;
-  while (!trailing.empty() && !(record.*trailing.back())) trailing = trailing.first(trailing.size() - 1);
+  const bool has_more = record.steps.count || has_locations(table, record);
+  while (!has_more && !trailing.empty() && !(record.*trailing.back())) trailing = trailing.first(trailing.size() - 1);
   for (const auto member : trailing) out.text(table.text(record.*member));
+  if (has_more) write_steps_and_locations(out, table, record);
   return out.take();
 }
 
@@ -84,6 +112,7 @@ void decode_record_body(std::string_view body, Record record, std::span<const Te
   if (!durations.empty() && durations.size() != tests.size()) throw damaged_store("durations do not fit their roster");
   for (float& seconds : durations) seconds = in.real32();
   for (const auto member : kTrailingTexts) record.*member = in.at_end() ? 0 : into.name(in.text());
+  if (!in.at_end()) read_steps_and_locations(in, record, results, into);
   into.add_compact(record, results, durations);
 }
 

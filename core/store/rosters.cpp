@@ -27,6 +27,12 @@ std::vector<int64_t> tests_in_roster(std::string_view body) {
   return tests;
 }
 
+/// The roster that an order refers to; 0 for the body of a roster.
+int64_t roster_of_order(std::string_view body) {
+  WireReader in(body);
+  return in.number() == 0 ? in.id() : 0;
+}
+
 }  // namespace
 
 std::string RosterWriter::test_body(TestId test) const {
@@ -37,6 +43,23 @@ std::string RosterWriter::test_body(TestId test) const {
 }
 
 int64_t RosterWriter::store(const Record& record) {
+  const int64_t roster = store_roster(record);
+  if (!record.order) return roster;
+  const auto [known, is_new] = order_ids_.try_emplace(record.order);
+  if (!is_new) return known->second;
+  const Array<TestId> listed = table_.roster(record);
+  WireWriter out;
+  out.number(0);
+  out.id(roster);
+  for (const TestId test : table_.run_order(record))
+    out.number(std::ranges::lower_bound(listed, test) - listed.begin());
+  const std::string body = out.take();
+  known->second = content_id(body);
+  connection_.execute("INSERT INTO rosters VALUES ($1, $2) ON CONFLICT DO NOTHING", {known->second, Blob{body}});
+  return known->second;
+}
+
+int64_t RosterWriter::store_roster(const Record& record) {
   if (const auto known = roster_ids_.find(record.roster); known != roster_ids_.end()) return known->second;
   const Array<TestId> tests = table_.roster(record);
   std::vector<TestId> unseen;
@@ -59,13 +82,25 @@ int64_t RosterWriter::store(const Record& record) {
 
 const RosterReader::Roster& RosterReader::load(int64_t id) {
   if (const auto known = rosters_.find(id); known != rosters_.end()) return known->second;
-  Roster roster;
-  connection_.query("SELECT body FROM rosters WHERE id = $1", {id}, [&](const Row& row) {
-    for (const int64_t test : tests_in_roster(row.bytes(0))) roster.tests.push_back(load_test(test));
-  });
-  if (roster.tests.empty()) throw damaged_store("a roster is missing");
-  roster.index = into_.roster(roster.tests);
-  return rosters_[id] = std::move(roster);
+  std::string body;
+  connection_.query("SELECT body FROM rosters WHERE id = $1", {id}, [&](const Row& row) { body = row.bytes(0); });
+  if (body.empty()) throw damaged_store("a roster is missing");
+  const Roster roster = decode(body);
+  return rosters_[id] = roster;
+}
+
+RosterReader::Roster RosterReader::decode(std::string_view body) {
+  WireReader in(body);
+  if (in.number() != 0) {
+    std::vector<TestId>& tests = lists_.emplace_back();
+    for (const int64_t test : tests_in_roster(body)) tests.push_back(load_test(test));
+    return {.index = into_.roster(tests), .tests = tests};
+  }
+  Roster roster = load(in.id());
+  std::vector<TestId> order(roster.tests.size());
+  for (TestId& test : order) test = roster.tests[in.below(order.size())];
+  roster.order = into_.order(order);
+  return roster;
 }
 
 TestId RosterReader::load_test(int64_t id) {
@@ -97,7 +132,14 @@ std::unordered_set<int64_t> rosters_with_secrets(Connection& connection) {
 }
 
 void forget_unused_rosters(Connection& connection) {
-  if (!connection.execute("DELETE FROM rosters WHERE id NOT IN (SELECT roster FROM records)")) return;
+  std::unordered_set<int64_t> unlisted;
+  connection.query("SELECT id FROM rosters WHERE id NOT IN (SELECT roster FROM records)", {},
+                   [&](const Row& row) { unlisted.insert(row.integer(0)); });
+  if (unlisted.empty()) return;
+  connection.query("SELECT body FROM rosters WHERE id IN (SELECT roster FROM records)", {},
+                   [&](const Row& row) { unlisted.erase(roster_of_order(row.bytes(0))); });
+  if (unlisted.empty()) return;
+  for (const int64_t id : unlisted) connection.execute("DELETE FROM rosters WHERE id = $1", {id});
   std::unordered_set<int64_t> unused;
   connection.query("SELECT id FROM tests", {}, [&](const Row& row) { unused.insert(row.integer(0)); });
   connection.query("SELECT body FROM rosters", {}, [&](const Row& row) {

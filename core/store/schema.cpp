@@ -51,6 +51,8 @@ constexpr auto kMigrations = std::to_array<Migration>({{R"(
 )",
                                                         key_state_by_repo},
                                                        // The same tables with no secret in them: see remove_secrets.
+                                                       {""},
+                                                       // The same tables, with orders, steps and failing lines.
                                                        {""}});
 
 constexpr int64_t kSchemaVersion = kMigrations.size();

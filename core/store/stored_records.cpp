@@ -51,6 +51,7 @@ class RecordDecoder {
     record.job = records_.name(key.job);
     record.job_id = records_.name(key.job_id);
     record.roster = roster.index;
+    record.order = roster.order;
     decode_record_body(row.body, record, roster.tests, records_);
   }
 

@@ -57,10 +57,14 @@ void ExecDetector::detect(const History& history, const Host& host) {
   const std::string output = command_.output(input, {time_variable("FLAKECAST_NOW", history.now())}, host);
   for (uint64_t number = 0; const std::string_view line : split(output, '\n')) {
     ++number;
+    if (trim(line).empty()) continue;
+    const auto object = nlohmann::json::parse(line, nullptr, false);
+    const bool is_cause = object.contains("cause") && !object.contains("kind");
     try {
-      if (!trim(line).empty()) host.emit(parse_finding(line));
+      is_cause ? host.emit(parse_added_cause(line)) : host.emit(parse_finding(line));
     } catch (const Error& error) {
-      throw Error("line {} from {} is an invalid finding: {}", number, command_.name(), error.what());
+      throw Error("line {} from {} is an invalid {}: {}", number, command_.name(), is_cause ? "cause" : "finding",
+                  error.what());
     }
   }
 }

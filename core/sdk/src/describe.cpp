@@ -29,7 +29,11 @@ std::map<Name, std::set<Name>> circumstances(const Table& table, std::span<const
   std::map<Name, std::set<Name>> values;
   for (const RecordId id : records) {
     for (const uint32_t set : {table.record(id).labels, table.record(id).context}) {
-      for (const Label& label : table.labels(set)) values[label.key].insert(label.value);
+      for (const Label& label : table.labels(set)) {
+        // A report's own entries differ from run to run, and would all look like changes.
+        const std::string_view key = table.text(label.key);
+        if (key != "seed" && key != "host" && !key.starts_with("property.")) values[label.key].insert(label.value);
+      }
     }
   }
   return values;
@@ -107,6 +111,16 @@ std::vector<std::string> describe_differences(const Table& table, std::span<cons
     }
   }
   return sentences;
+}
+
+std::string describe_places(const Table& table, std::string_view preposition, std::span<const Name> places) {
+  std::map<Name, size_t> counts;
+  for (const Name place : places) counts[place] += place != 0;
+  const auto commonest = std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; });
+  if (commonest == counts.end() || commonest->second == 0) return {};
+  return fmt::format(
+      "It fails {} {}{}.", preposition, shorten(table.text(commonest->first), 200),
+      commonest->second == places.size() ? "" : fmt::format(" ({} of {})", commonest->second, places.size()));
 }
 
 std::string strip_around(const Table& table, std::span<const RecordId> timeline, size_t first, size_t last) {

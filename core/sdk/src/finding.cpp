@@ -44,7 +44,44 @@ void read_ending(const nlohmann::json& object, Finding& finding) {
     throw Error(R"(its "resolution" must be fixed or quiet, not "{}")", resolution);
 }
 
+void check_kind(const char* key, const std::string& kind) {
+  if (kind.empty() || kind.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != std::string::npos)
+    throw Error(R"(its "{}" must be lower-case words joined by _, not "{}")", key, kind);
+}
+
+nlohmann::json cause_json(const FlakeCause& cause) {
+  return {{"cause", cause.kind}, {"text", cause.text}, {"advice", cause.advice}, {"values", cause.values}};
+}
+
+FlakeCause read_cause(const nlohmann::json& object) {
+  if (!object.is_object()) throw Error("a cause must be a JSON object");
+  FlakeCause cause;
+  read_field(object, "cause", "text", cause.kind);
+  read_field(object, "text", "text", cause.text);
+  read_field(object, "advice", "text", cause.advice);
+  read_field(object, "values", "a list of texts", cause.values);
+  check_kind("cause", cause.kind);
+  if (cause.text.empty()) throw Error(R"(a cause needs a "text")");
+  return cause;
+}
+
 }  // namespace
+
+std::string to_json(const AddedCause& added) {
+  nlohmann::json object = cause_json(added.cause);
+  object.update({{"test", added.test}, {"job", added.job}, {"records", added.records}});
+  return object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+AddedCause parse_added_cause(std::string_view json) {
+  const auto object = nlohmann::json::parse(json, nullptr, false);
+  AddedCause added{read_cause(object)};
+  read_field(object, "test", "text", added.test);
+  read_field(object, "job", "text", added.job);
+  read_field(object, "records", "a list of record indices", added.records);
+  if (added.test.empty() == added.job.empty()) throw Error(R"(a cause needs either a "test" or a "job")");
+  return added;
+}
 
 std::optional<Resolution> parse_resolution(std::string_view word) {
   return enum_named<Resolution>(word, kResolutionNames);
@@ -71,6 +108,7 @@ std::string to_json(const Finding& finding) {
                         {"advice", finding.advice},
                         {"strip", finding.strip},
                         {"figures", finding.figures}};
+  for (const FlakeCause& cause : finding.causes) object["causes"].push_back(cause_json(cause));
   if (finding.role) object["role"] = to_string(*finding.role);
   if (finding.resolution) object["resolution"] = to_string(*finding.resolution);
   for (const auto& [key, value] : {std::pair("started_at", finding.started_at), std::pair("ended_at", finding.ended_at),
@@ -99,6 +137,9 @@ Finding parse_finding(std::string_view json) {
   read_field(object, "figures", "an object of finite numbers", finding.figures);
   finding.subject = read_subject(object);
   read_ending(object, finding);
+  std::vector<nlohmann::json> causes;
+  read_field(object, "causes", "a list of objects", causes);
+  for (const nlohmann::json& cause : causes) finding.causes.push_back(read_cause(cause));
   if (object.contains("role")) {
     std::string role;
     read_field(object, "role", "text", role);
@@ -109,10 +150,7 @@ Finding parse_finding(std::string_view json) {
   const std::optional<Severity> level = parse_severity(severity);
   if (!level) throw Error(R"(its "severity" must be info, warning or critical, not "{}")", severity);
   if (status != "open" && status != "resolved") throw Error(R"(its "status" must be open or resolved)");
-  if (finding.kind.empty() ||
-      finding.kind.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != std::string::npos) {
-    throw Error(R"(its "kind" must be lower-case words joined by _, not "{}")", finding.kind);
-  }
+  check_kind("kind", finding.kind);
   if (finding.title.empty()) throw Error(R"(it has no "title")");
   if (finding.score < 0 || finding.score > 1) throw Error(R"(its "score" must be from 0 to 1)");
   finding.severity = *level;

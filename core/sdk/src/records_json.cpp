@@ -1,6 +1,7 @@
 // A history repeats a few texts millions of times, so each is encoded once and the lines are put together from those.
 #include <fmt/compile.h>
 
+#include <algorithm>
 #include <flakecast/records_json.hpp>
 #include <flakecast/time.hpp>
 #include <nlohmann/json.hpp>
@@ -45,21 +46,49 @@ void RecordEncoder::put_try(const Result& result) {
   put_word("outcome", result.outcome == outcome::skipped ? "skip" : to_string(result.outcome));
   put_number("duration_s", result.duration_s);
   put_name("message", result.message);
+  put_name("location", result.location);
   put_name("file", test.file);
   line_ += '}';
 }
 
-void RecordEncoder::put_tests(const Record& record) {
+void RecordEncoder::put_test(const Record& record, TestId test) {
+  const Array<Result> tries = table_.tries(record, test);
+  for (const Result& result : tries) put_try(result);
+  if (!tries.empty() || tests_ == Tests::eventful) return;
   const Array<TestId> roster = table_.roster(record);
-  const Array<Result> results = table_.results(record);
-  if (tests_ == Tests::all ? roster.empty() : results.empty()) return;
   const Array<float> durations = table_.durations(record);
+  put_try({test, outcome::pass, 0,
+           durations.empty() ? 0 : durations[std::ranges::lower_bound(roster, test) - roster.begin()]});
+}
+
+void RecordEncoder::put_tests(const Record& record) {
+  if (tests_ == Tests::all ? table_.roster(record).empty() : table_.results(record).empty()) return;
   start("tests") += '[';
-  for (uint32_t position = 0, result = 0; position < roster.size(); ++position) {
-    const uint32_t first = result;
-    while (result < results.size() && results[result].test == roster[position]) put_try(results[result++]);
-    if (result == first && tests_ == Tests::all)
-      put_try({roster[position], outcome::pass, 0, durations.empty() ? 0 : durations[position]});
+  if (record.order && !std::ranges::equal(table_.run_order(record), table_.roster(record))) {
+    for (const TestId test : table_.run_order(record)) put_test(record, test);
+  } else {
+    const Array<TestId> roster = table_.roster(record);
+    const Array<Result> results = table_.results(record);
+    const Array<float> durations = table_.durations(record);
+    for (uint32_t position = 0, result = 0; position < roster.size(); ++position) {
+      const uint32_t first = result;
+      while (result < results.size() && results[result].test == roster[position]) put_try(results[result++]);
+      if (result == first && tests_ == Tests::all)
+        put_try({roster[position], outcome::pass, 0, durations.empty() ? 0 : durations[position]});
+    }
+  }
+  line_ += ']';
+}
+
+void RecordEncoder::put_steps(const Record& record) {
+  if (!record.steps.count) return;
+  start("steps") += '[';
+  for (const JobStep& step : table_.steps(record)) {
+    next() += '{';
+    start("name") += quoted(step.name);
+    if (step.outcome != outcome::unknown) put_word("outcome", to_string(step.outcome));
+    put_number("duration_s", step.duration_s);
+    line_ += '}';
   }
   line_ += ']';
 }
@@ -78,6 +107,7 @@ const std::string& RecordEncoder::line(const Record& record, std::string_view mo
   if (record.publishes) start("publishes") += "true";
   put_labels("labels", record.labels);
   put_labels("context", record.context);
+  put_steps(record);
   put_tests(record);
   if (!more.empty()) next() += more;
   return line_ += "}\n";

@@ -52,6 +52,8 @@ struct TableBuilder::Storage {
       name_ids;
   ListPool<Label> labels;
   ListPool<TestId> rosters;
+  ListPool<TestId> orders;
+  std::vector<JobStep> steps;
   std::vector<Test> tests;
   std::pmr::unordered_map<uint64_t, TestId> test_ids{&arena};
   std::vector<Result> results;
@@ -139,6 +141,17 @@ void TableBuilder::add(Record record, std::span<const Result> results) {
   add_compact(record, s.eventful, s.times);
 }
 
+void TableBuilder::add_in_order(Record record, std::span<const Result> results) {
+  add(record, results);
+  storage_->records.back().order = order(storage_->roster);
+}
+
+fc_range TableBuilder::steps(std::span<const JobStep> steps) {
+  return steps.empty() ? fc_range{} : append(storage_->steps, steps);
+}
+
+uint32_t TableBuilder::order(std::span<const TestId> tests) { return storage_->orders.intern(tests); }
+
 uint32_t TableBuilder::roster(std::span<const TestId> tests) { return storage_->rosters.intern(tests); }
 
 void TableBuilder::add_compact(Record record, std::span<const Result> results, std::span<const float> durations) {
@@ -160,7 +173,10 @@ Table TableBuilder::table() const {
                 .rosters = to_abi(s.rosters.lists),
                 .results = to_abi(s.results),
                 .durations = to_abi(s.durations),
-                .records = to_abi(s.records)});
+                .records = to_abi(s.records),
+                .order_tests = to_abi(s.orders.items),
+                .orders = to_abi(s.orders.lists),
+                .steps = to_abi(s.steps)});
 }
 
 }  // namespace flakecast

@@ -15,6 +15,7 @@ constexpr double kCriticalRate = 0.15;
 /// Fewer flakes than this are often seen, a day or two later, to have had another cause.
 constexpr size_t kSureFlakes = 5;
 constexpr int64_t kDoubtLasts = 2 * kDay;
+constexpr size_t kLeastPassesToStop = 10;
 constexpr size_t kLeastPassesToBeFixed = 30;
 
 bool is_flake(const PassOrFlake& trial) { return trial.flake > 0; }
@@ -33,7 +34,12 @@ std::vector<Option> Policy::options() {
           {"forget_after", OptionType::duration, "60d", "Resolved in any case once it has not flaked for this long"}};
 }
 
-FlakeRecord::FlakeRecord(std::vector<PassOrFlake> trials) : trials_(std::move(trials)), stretch_end_(trials_.size()) {
+FlakeRecord::FlakeRecord(std::vector<PassOrFlake> trials) : trials_(std::move(trials)) {
+  const auto since = std::ranges::find_if(trials_.rbegin(), trials_.rend(), is_flake).base();
+  const auto left_out = std::ranges::remove(since, trials_.end(), false, &PassOrFlake::counts);
+  passes_left_out_ = left_out.size();
+  trials_.erase(left_out.begin(), left_out.end());
+  stretch_end_ = trials_.size();
   std::vector<double> failures;
   for (const PassOrFlake& trial : trials_) {
     if (is_flake(trial)) {
@@ -63,14 +69,14 @@ stats::Beta FlakeRecord::rate() const {
   return stats::Beta().after(stretch_flakes_, stretch_end_ - stretch_first_ - stretch_flakes_);
 }
 
+size_t FlakeRecord::runs_unnoticed() const { return std::ceil(std::log(0.05) / std::log1p(-rate().mean())); }
+
 std::string FlakeRecord::describe_onset(const History& history) const {
   if (stretch_first_ == 0) return {};
-  // It may have been flaky for a while before it first showed: go back as far as passes were still likely.
-  const size_t unnoticed = std::ceil(std::log(0.05) / std::log1p(-rate().mean()));
   const auto on_trunk = [&](const PassOrFlake& trial) {
     return history.revision_of(trial.record).place != place::change;
   };
-  const auto earliest = trials_.rend() - (stretch_first_ - std::min(stretch_first_ - 1, unnoticed));
+  const auto earliest = trials_.rend() - (stretch_first_ - std::min(stretch_first_ - 1, runs_unnoticed()));
   const auto good = std::find_if(earliest, trials_.rend(), on_trunk);
   const auto bad = std::find_if(trials_.begin() + stretch_first_, trials_.end(), on_trunk);
   const std::string_view what = first_flake_ >= stretch_first_ ? "It began to flake" : "Its rate changed";
@@ -80,10 +86,29 @@ std::string FlakeRecord::describe_onset(const History& history) const {
                      describe_run(history, bad->record));
 }
 
+std::string FlakeRecord::describe_change_at_onset(const History& history) const {
+  if (stretch_first_ == 0 || first_flake_ < stretch_first_) return {};
+  const Record& first = history.record(trials_[first_flake_].record);
+  const std::span<const PassOrFlake> before =
+      std::span(trials_).first(first_flake_ - std::min(first_flake_ - 1, runs_unnoticed()));
+  for (const Label& label : history.labels(first.context)) {
+    const auto value = [&](const PassOrFlake& trial) {
+      return history.label(history.record(trial.record), history.text(label.key));
+    };
+    const Name old = value(before.back());
+    const auto recent = before.last(std::min(before.size(), kLeastPassesToStop));
+    if (old && std::ranges::count(recent, old, value) == std::ssize(recent) &&
+        std::ranges::count(flakes_, old, value) == 0)
+      return fmt::format("At about that time {} changed from {} to {}.", history.text(label.key), history.text(old),
+                         history.text(label.value));
+  }
+  return {};
+}
+
 void FlakeRecord::describe_end(const History& history, const Policy& policy, Finding& finding) const {
   const size_t passes = passes_since();
   const stats::Beta old_rate = stats::Beta().after(stretch_flakes_, last_flake_ + 1 - stretch_first_ - stretch_flakes_);
-  const bool stopped = passes >= 10 && old_rate.probability_of_passes(passes) < policy.fixed_below;
+  const bool stopped = passes >= kLeastPassesToStop && old_rate.probability_of_passes(passes) < policy.fixed_below;
   // Flakes come in bursts, so a fix also takes twice as many passes as there were runs from its first flake to its
   // last.
   const bool fixed =
@@ -98,6 +123,10 @@ void FlakeRecord::describe_end(const History& history, const Policy& policy, Fin
     finding.tell(fmt::format("It has not flaked {}in {}, which is too few to show a fix.",
                              last ? fmt::format("for {}, ", format_duration(history.now() - last)) : "",
                              counted(passes, "run")));
+  }
+  if (!fixed && passes_left_out_ >= kLeastPassesToStop) {
+    finding.tell(fmt::format("Its {} later passes {} show no fix.", with_commas(passes_left_out_),
+                             finding.causes.empty() ? "among far fewer tests" : "without that cause"));
   }
 }
 
@@ -135,6 +164,7 @@ void FlakeRecord::describe(const History& history, const Policy& policy, const T
     finding.tell(fmt::format("{} of its {} passed on another try of the same code.", with_commas(proven()),
                              counted(flakes_.size(), "flake")));
   finding.tell(describe_onset(history));
+  finding.tell(describe_change_at_onset(history));
   finding.tell(describe_signatures(texts));
 
   if (passes_since() < kStripLength) {

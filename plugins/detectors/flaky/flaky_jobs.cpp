@@ -10,12 +10,19 @@ namespace flakecast::flaky {
 namespace {
 
 /// The job's passes, and its flakes that no test accounts for.
+std::vector<Trial> own_trials(const History& history, std::vector<Trial> trials) {
+  std::erase_if(trials, [&](const Trial& trial) {
+    return trial.failed && (!trial.is_flake() || history.verdict_of(trial.record)->tests.count > 0);
+  });
+  return trials;
+}
+
 std::vector<PassOrFlake> passes_and_flakes(const History& history, std::span<const Trial> trials) {
   std::vector<PassOrFlake> kept;
   for (const Trial& trial : trials) {
-    if (!trial.failed) kept.push_back({trial.record});
-    if (trial.is_flake() && history.verdict_of(trial.record)->tests.count == 0)
-      kept.push_back({trial.record, trial.p_chance, passed_on_same_code(history, trial.record), trial.text});
+    kept.push_back(
+        trial.failed ? PassOrFlake{trial.record, trial.p_chance, passed_on_same_code(history, trial.record), trial.text}
+                     : PassOrFlake{trial.record});
   }
   return kept;
 }
@@ -35,7 +42,15 @@ struct FlakyJob {
   uint32_t job;
   Tally tally;
   FlakeRecord record;
+  std::vector<FlakeCause> causes;
 };
+
+std::string describe_failing_step(const History& history, const FlakeRecord& record) {
+  std::vector<Name> steps;
+  steps.reserve(record.flakes().size());
+  for (const PassOrFlake& flake : record.flakes()) steps.push_back(history.record(flake.record).step);
+  return describe_places(history, "in the step", steps);
+}
 
 /// A job that fails only on changes, and never passes on a re-run, may just be catching their authors' mistakes.
 bool is_convincing_job(const History& history, const std::vector<PassOrFlake>& trials) {
@@ -68,13 +83,16 @@ void FlakyJobs::detect(const History& history, const Host& host) {
   std::map<std::array<uint32_t, 3>, std::vector<FlakyJob>> problems;
   for (const uint32_t number : current_jobs(history)) {
     const std::vector<Trial> trials = job_trials(history, number);
-    std::vector<PassOrFlake> kept = passes_and_flakes(history, trials);
+    const std::vector<Trial> own = own_trials(history, trials);
+    std::vector<PassOrFlake> kept = passes_and_flakes(history, own);
     if (!is_convincing_job(history, kept)) continue;
+    const FailingConditions conditions(history, std::nullopt, own);
+    for (size_t at = 0; at < own.size(); ++at) kept[at].counts = conditions.held_in(own[at]);
     FlakeRecord record(std::move(kept));
     if (record.rate().probability_above(least_rate_) < 0.9) continue;
     const Record& job = history.record(history.jobs()[number].first);
     problems[{history.jobs()[number].family, job.pool, history.label(job, "platform")}].push_back(
-        {number, Tally(trials), std::move(record)});
+        {number, Tally(trials), std::move(record), conditions.causes()});
   }
 
   for (const auto& [key, jobs] : problems) {
@@ -91,7 +109,9 @@ void FlakyJobs::detect(const History& history, const Host& host) {
     finding.subject = {{"job", std::string(job.job ? from_abi(whole.name) : history.text(job.workflow))},
                        {"platforms", platforms}};
     if (job.component) finding.subject["components"] = values_of(history, finding.records, &Record::component);
+    finding.causes = lead.causes;
     lead.record.describe(history, policy_, lead.tally, 0, finding);
+    finding.tell(describe_failing_step(history, lead.record));
     finding.subject["jobs"] = values_of(history, finding.records, &Record::job);
     if (jobs.size() > 1) finding.title += fmt::format(", like {} of its matrix", counted(jobs.size() - 1, "other"));
     finding.advice =

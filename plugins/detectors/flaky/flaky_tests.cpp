@@ -24,6 +24,8 @@ struct FlakyTest {
   std::string name;
   std::vector<RecordId> records;
   FlakeRecord record;
+  std::vector<FlakeCause> causes;
+  std::vector<Name> locations;  ///< of each flake
 };
 
 /// The tests that have failed by chance, or passed on a retry inside a job.
@@ -40,10 +42,19 @@ std::set<TestKey> find_candidates(const History& history) {
   return tests;
 }
 
-std::vector<PassOrFlake> passes_and_flakes(const TestTimelines& timelines, const TestKey& test) {
+std::vector<Name> locations_of_flakes(const History& history, std::span<const Trial> trials) {
+  std::vector<Name> locations;
+  for (const Trial& trial : trials) {
+    if (trial.is_flake()) locations.push_back(history.tries(history.record(trial.record), trial.test).front().location);
+  }
+  return locations;
+}
+
+std::vector<PassOrFlake> passes_and_flakes(const TestTimelines& timelines, std::span<const Trial> trials,
+                                           const FailingConditions& conditions) {
   std::vector<PassOrFlake> kept;
-  for (const Trial& trial : timelines.trials(test)) {
-    if (!trial.failed) kept.push_back({trial.record});
+  for (const Trial& trial : trials) {
+    if (!trial.failed) kept.push_back({.record = trial.record, .counts = conditions.held_in(trial)});
     if (trial.is_flake())
       kept.push_back(
           {trial.record, trial.p_chance, timelines.passed_on_same_code(trial.record, trial.test), trial.text});
@@ -136,11 +147,13 @@ Finding describe_group(const History& history, const TestTimelines& timelines, c
                       : fmt::format("{} and {} flake together", title, counted(group.size() - 1, "other test"));
   const Name platform = only_platform(history, lead.record.flakes());
   if (platforms.size() == 1 && platform) finding.title += " on " + platforms.front();
+  finding.causes = lead.causes;
   lead.record.describe(history, policy, Tally(timelines.trials_of_all_variants(lead.key)), platform, finding);
+  finding.tell(describe_places(history, "at", lead.locations));
   if (group.size() > 1) finding.tell(fmt::format("It fails with {}.", listed(std::span(names).subspan(1), 3)));
-  finding.advice = group.size() == 1
-                       ? "Fix the test or quarantine it. Until then, re-run a job that only it has failed."
-                       : "Look for what these tests share, such as a fixture or a server.";
+  finding.advice = group.size() == 1 ? "Reproduce it with `flakecast hunt`, and fix it or quarantine it. Until then, "
+                                       "re-run a job that only it has failed."
+                                     : "Look for what these tests share, such as a fixture or a server.";
   return finding;
 }
 
@@ -190,6 +203,7 @@ Finding describe_one_message(const History& history, const TestTimelines& timeli
                      fmt::format("They are {}.", listed(std::get<1>(finding.subject.at("tests")), 4)),
                      fmt::format("Message: {}", from_abi(text.line))};
   finding.strip.clear();
+  finding.causes.clear();
   finding.resolution = Resolution::quiet;  // the passes of one of them do not speak for the others
   return finding;
 }
@@ -225,14 +239,17 @@ void FlakyTests::detect(const History& history, const Host& host) {
   std::vector<FlakyTest> tests;
   for (const TestKey& key : candidates) {
     if (host.cancelled()) return;
-    std::vector<PassOrFlake> trials = passes_and_flakes(timelines, key);
+    const std::vector<Trial> all = timelines.trials(key);
+    const FailingConditions conditions(history, key, all);
+    std::vector<PassOrFlake> trials = passes_and_flakes(timelines, all, conditions);
     std::vector<PassOrFlake> flakes;
     std::ranges::copy_if(trials, std::back_inserter(flakes), [](const PassOrFlake& trial) { return trial.flake > 0; });
     if (!is_convincing(history, flakes)) continue;
     if (const Name platform = only_platform(history, flakes))
       std::erase_if(trials, [&](const PassOrFlake& trial) { return platform_of(history, trial) != platform; });
     FlakeRecord record(std::move(trials));
-    tests.push_back({key, timelines.name(key), record.records(), std::move(record)});
+    tests.push_back({key, timelines.name(key), record.records(), std::move(record), conditions.causes(),
+                     locations_of_flakes(history, all)});
   }
   std::ranges::stable_sort(tests, std::greater(), [](const FlakyTest& test) { return test.records.size(); });
   std::vector<std::vector<FlakyTest>> groups = cluster(std::move(tests), are_one_problem);

@@ -31,6 +31,49 @@ struct Timings {
   }
 };
 
+/// The median seconds of each step, over those of the runs that list steps. One that a run leaves out took no time.
+std::map<Name, double> step_medians(const History& history, std::span<const RecordId> runs) {
+  std::map<Name, std::vector<double>> seconds;
+  size_t listing = 0;
+  for (const RecordId id : runs) {
+    listing += history.record(id).steps.count > 0;
+    for (const JobStep& step : history.steps(history.record(id))) {
+      seconds[step.name].resize(listing);
+      seconds[step.name].back() += step.duration_s;
+    }
+  }
+  std::map<Name, double> medians;
+  for (auto& [name, each] : seconds) {
+    each.resize(listing);
+    medians[name] = stats::median(each);
+  }
+  return medians;
+}
+
+/// Names the step that accounts for at least half of a job's increase, if there is one.
+void name_slower_step(const History& history, std::span<const RecordId> runs, Finding& finding) {
+  const std::span<const RecordId> fast = runs.first(runs.size() - finding.records.size());
+  std::map<Name, double> before = step_medians(history, fast.last(kLeastRuns));
+  if (before.empty()) return;
+  const std::map<Name, double> after = step_medians(history, finding.records);
+  const auto increase = [&](const auto& step) {
+    return step.second - (before.contains(step.first) ? before.at(step.first) : 0);
+  };
+  const auto slowest = std::ranges::max_element(after, {}, increase);
+  if (slowest == after.end() || 2 * increase(*slowest) < finding.figures["after_s"] - finding.figures["before_s"])
+    return;
+  const std::string name(history.text(slowest->first));
+  const double old = before[slowest->first];
+  finding.subject["step"] = name;
+  finding.details.insert(finding.details.begin() + 1,
+                         old > 0 ? fmt::format(R"(The step "{}" went from {} to {}.)", name, format_duration(old),
+                                               format_duration(slowest->second))
+                                 : fmt::format(R"(The step "{}" is new or took no time before, and takes {}.)", name,
+                                               format_duration(slowest->second)));
+  if (!finding.resolved)
+    finding.advice = fmt::format(R"(Compare the step "{}" in the last fast run and the first slow one.)", name);
+}
+
 class Slowdowns : public Detector {
  public:
   static PluginInfo info() {
@@ -56,6 +99,7 @@ class Slowdowns : public Detector {
       const std::string name = history.job_title(history.record(series.first));
       if (auto finding = examine(history, job, job_increase_, "Job " + name)) {
         finding->subject = {{"job", std::string(history.text(history.record(series.first).job))}};
+        name_slower_step(history, job.records, *finding);
         host.emit(*finding);
       }
     }

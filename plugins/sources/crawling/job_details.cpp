@@ -36,7 +36,8 @@ std::vector<Result> results_of_job(const Json& job, TableBuilder& batch) {
     reports::Report report;
     for (const Json& test : tests) {
       reports::TestCase& read = report.tests.emplace_back(reports::TestCase{test.at(0), test.at(1), test.at(2)});
-      for (const Json& attempt : test.at(3)) read.tries.push_back({attempt.at(0), attempt.at(1), attempt.at(2)});
+      for (const Json& attempt : test.at(3))
+        read.tries.push_back({attempt.at(0), attempt.at(1), attempt.at(2), attempt.size() > 3 ? attempt.at(3) : ""});
     }
     std::ranges::copy(gathered.add(report, path, batch), std::back_inserter(results));
   }
@@ -66,11 +67,12 @@ void put_log(const JobLog& log, Json& job) {
 
 void put_report(const reports::Report& report, const std::string& path, Json& job) {
   for (const std::string_view line : split(report.failure, '\n')) put_message_line(line, job);
+  for (const auto& [key, value] : report.context) job["report_context"].emplace(key, value);
   Json& tests = job["reports"][path] = Json::array();
   for (const reports::TestCase& test : report.tests) {
     Json tries = Json::array();
     for (const reports::Try& attempt : test.tries)
-      tries.push_back({attempt.outcome, mask_tokens(attempt.message), attempt.seconds});
+      tries.push_back({attempt.outcome, mask_tokens(attempt.message), attempt.seconds, mask_tokens(attempt.location)});
     tests.push_back({test.name, test.variant, test.file, std::move(tries)});
   }
 }
@@ -78,7 +80,9 @@ void put_report(const reports::Report& report, const std::string& path, Json& jo
 void add_job_record(Record record, const Json& job, TableBuilder& batch) {
   record.message = batch.name(text_at(job, "message"));
   record.log_excerpt = batch.name(text_at(job, "log_excerpt"));
-  batch.add(record, results_of_job(job, batch));
+  if (job.contains("report_context"))
+    reports::add_context(job["report_context"].get<reports::Context>(), record, batch);
+  batch.add_in_order(record, results_of_job(job, batch));
 }
 
 std::string platform_of(const std::string& pool) {

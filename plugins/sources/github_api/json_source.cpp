@@ -102,7 +102,7 @@ class SavedRuns {
     check_state(job);
     std::string run_id = text_at(job, "run_id");
     fill_from_url(job, repo, run_id);
-    keep_only_failed_step(job);
+    summarise_steps(job);
     job["is_delivery"] = is_delivery;
     jobs_.try_emplace({repo, run_id}, Json::array()).first->second.push_back(std::move(job));
   }

@@ -24,7 +24,7 @@ FetchedRun RunFetcher::fetch_run(const Json& run) {
   Json pull;
   bool complete = add_pull_request(run, pull);
   for (Json& job : jobs) {
-    keep_only_failed_step(job);
+    summarise_steps(job);
     if (outcome_of(job) == outcome::fail || outcome_of(job) == outcome::cancelled) complete &= add_failure(run, job);
   }
   const bool any_failed = std::ranges::any_of(jobs, [](const Json& job) { return outcome_of(job) == outcome::fail; });

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <flakecast/masking.hpp>
 #include <flakecast/record_marks.hpp>
 #include <flakecast/text.hpp>
 #include <job_details.hpp>
@@ -55,6 +56,10 @@ void add_job(Record record, const Json& job, TableBuilder& batch) {
     record.started_at = time_at(job, "started_at");
   record.finished_at = time_at(job, "completed_at");
   record.step = batch.name(text_at(job, "step"));
+  std::vector<JobStep> steps;
+  for (const Json& step : at(job, "step_times"))
+    steps.push_back({batch.name(step.at(0).get<std::string>()), step.at(1), step.at(2)});
+  record.steps = batch.steps(steps);
   record.url = batch.name(url);
   if (job.contains("line_in_step") && job.contains("step_number") && !url.empty())
     record.log_url =
@@ -104,12 +109,15 @@ Json without_copies(Json jobs) {
   return kept;
 }
 
-void keep_only_failed_step(Json& job) {
+void summarise_steps(Json& job) {
   for (const Json& step : std::exchange(job["steps"], nullptr)) {
     job["ran_steps"] = true;
-    if (outcome_of(step) != outcome::fail) continue;
-    job.update({{"step", text_at(step, "name")}, {"step_number", number_at(step, "number")}});
-    break;
+    const bool failed = outcome_of(step) == outcome::fail;
+    const Time start = time_at(step, "started_at");
+    const Time seconds = start ? std::max<Time>(0, time_at(step, "completed_at") - start) : 0;
+    if (failed || seconds) job["step_times"].push_back({mask_tokens(text_at(step, "name")), outcome_of(step), seconds});
+    if (failed && !job.contains("step_number"))
+      job.update({{"step", text_at(step, "name")}, {"step_number", number_at(step, "number")}});
   }
 }
 

@@ -19,8 +19,9 @@ Json listed_pull_request(const Json& run);
 /// The jobs of one run, each once: a partial re-run lists the untouched jobs again, with new ids and their old times.
 Json without_copies(Json jobs);
 
-/// Replaces `steps` by the name and number of the one that failed, as `step` and `step_number`.
-void keep_only_failed_step(Json& job);
+/// Replaces `steps` by `step_times`, for those that failed or took time, and by `step` and `step_number`, for the first
+/// that failed.
+void summarise_steps(Json& job);
 
 struct RunFacts {
   std::string repo;

@@ -75,7 +75,8 @@ class TestReports : public Source {
     if (!record.finished_at) record.finished_at = report.time;
     record.outcome = overall_outcome(report);
     note_failure_outside_tests(report.failure, record, batch);
-    batch.add(record, job_.add(report, path, batch));
+    add_context(report.context, record, batch);
+    batch.add_in_order(record, job_.add(report, path, batch));
     host.emit(batch);
   }
 

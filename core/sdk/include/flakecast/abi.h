@@ -20,11 +20,18 @@ extern "C" {
 
 /* A library loads if its major version equals the host's, and its minor version is no newer. */
 #define FC_ABI_MAJOR 1
-#define FC_ABI_MINOR 1
+#define FC_ABI_MINOR 2
 
 /* ---- Building blocks ---- */
 
 #define FC_NONE UINT32_MAX /* an index that points at nothing */
+
+/* For a later member of a struct that C++ code fills in by position. */
+#ifdef __cplusplus
+#define FC_OR_ZERO = 0
+#else
+#define FC_OR_ZERO
+#endif
 
 typedef uint32_t fc_name; /* an index into fc_table.names; 0 is the empty text */
 typedef int64_t fc_time;  /* seconds since 1970 in UTC; 0 is unknown */
@@ -66,7 +73,15 @@ typedef struct fc_result {
   fc_outcome outcome; /* FC_PASS, FC_FAIL or FC_SKIPPED */
   fc_name message;
   float duration_s;
+  fc_name location FC_OR_ZERO; /* since 1.2: where it failed, as file:line */
 } fc_result;
+
+/* Since 1.2. One step of a job. */
+typedef struct fc_step {
+  fc_name name;
+  fc_outcome outcome;
+  float duration_s;
+} fc_step;
 
 /* One execution of one job, or of a whole run if `job` is absent. */
 typedef struct fc_record {
@@ -89,6 +104,9 @@ typedef struct fc_record {
   fc_name shard;       /* since 1.1: which part of a split job this is, where the job's name does not show it */
   fc_name log_excerpt; /* since 1.1: the lines of its log that name the failure, each after its number and a colon */
   fc_name log_url;     /* since 1.1: the place of the best of those lines */
+  uint32_t order;      /* since 1.2: index into orders: the tests of the roster as they ran; 0 is unknown */
+  fc_range steps;      /* since 1.2: in steps, as they ran */
+  uint32_t unused_2;
 } fc_record;
 
 /* In a table from the host, equal texts, label sets, tests and rosters have equal indices. Names ascend bytewise,
@@ -105,6 +123,10 @@ typedef struct fc_table {
   fc_array results;      /* fc_result */
   fc_array durations;    /* float, in seconds */
   fc_array records;      /* fc_record */
+                         /* Since 1.2. */
+  fc_array order_tests;  /* uint32_t, an index into tests */
+  fc_array orders;       /* fc_range in order_tests; element 0 is empty */
+  fc_array steps;        /* fc_step */
 } fc_table;
 
 /* ---- History: how the records relate. Each `records` is a range in fc_history.members, oldest first ---- */
@@ -294,6 +316,8 @@ typedef struct fc_host {
    * uint32_t, oldest first. Empty for a record that is not in `past`. */
   fc_array (*retry_sequence)(void* context, uint32_t record);
   fc_array (*series)(void* context, uint32_t record);
+  /* Since 1.2. Detectors, in `detect`. Why a test or a job flakes: a JSON object, described in docs/api.md. */
+  void (*emit_cause)(void* context, fc_str json);
 } fc_host;
 
 /* A file, already unpacked and turned into UTF-8; or an address such as github:owner/name, which has no `read`. */

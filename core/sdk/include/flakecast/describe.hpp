@@ -33,6 +33,9 @@ std::string describe_signatures(const History& history, std::span<const RecordId
 std::vector<std::string> describe_differences(const Table& table, std::span<const RecordId> good,
                                               std::span<const RecordId> bad);
 
+/// "It fails at cart.py:12 (9 of 10)." for the commonest of the places; empty if none is known.
+std::string describe_places(const Table& table, std::string_view preposition, std::span<const Name> places);
+
 /// A strip for a finding: the outcomes of `timeline` from a little before position `first` to a little after `last`,
 /// cut at the front if that is too long.
 std::string strip_around(const Table& table, std::span<const RecordId> timeline, size_t first, size_t last);

@@ -46,6 +46,24 @@ std::optional<Resolution> parse_resolution(std::string_view word);
 /// What a finding is about. A plural key holds a list, such as {"pools", {...}}.
 using Subject = std::map<std::string, std::variant<std::string, std::vector<std::string>>>;
 
+/// Why a test or a job flakes.
+struct FlakeCause {
+  std::string kind{};    ///< lower-case words joined by `_`, such as `order` or `runner`
+  std::string text{};    ///< one plain sentence, with its evidence
+  std::string advice{};  ///< what to do about it
+  /// What it points at, such as the tests that ran before, or the runners.
+  std::vector<std::string> values{};
+  std::string detector{};  ///< the plugin or rule that found it; the host sets this
+};
+
+/// A cause for the findings about a test or a job, whichever detector made them.
+struct AddedCause {
+  FlakeCause cause{};
+  std::string test{};  ///< this or `job` is set
+  std::string job{};
+  std::vector<RecordId> records{};  ///< if there are any, only a finding that has one of them gets the cause
+};
+
 /// One cause that explains some records. The host adds the id, the repositories, the times, the cost and the links.
 struct Finding {
   std::string kind{};  ///< lower-case words joined by `_`
@@ -69,6 +87,9 @@ struct Finding {
   /// For one that more evidence may yet overturn: the seconds that it must stay open before it is announced.
   int64_t confirm_after = 0;
 
+  /// The surest first. The host adds their sentences to `details`, and the first advice among them replaces `advice`.
+  std::vector<FlakeCause> causes{};
+
   /// Adds a detail, unless it is empty.
   void tell(std::string sentence) {
     if (!sentence.empty()) details.push_back(std::move(sentence));
@@ -79,5 +100,9 @@ struct Finding {
 std::string to_json(const Finding& finding);
 /// Throws Error, naming the field, if the text is no valid finding.
 Finding parse_finding(std::string_view json);
+
+std::string to_json(const AddedCause& added);
+/// Throws Error, naming the field, if the text is no valid cause.
+AddedCause parse_added_cause(std::string_view json);
 
 }  // namespace flakecast

@@ -77,6 +77,8 @@ class Host {
   /// Detectors, in `detect`.
   void emit(const Finding& finding) const { raw_.emit_finding(raw_.context, to_abi(to_json(finding))); }
 
+  void emit(const AddedCause& added) const { raw_.emit_cause(raw_.context, to_abi(to_json(added))); }
+
  private:
   void remark(uint64_t line, std::string_view text, bool lost) const;
 

@@ -15,6 +15,7 @@ using Outcome = fc_outcome;
 using Label = fc_label;
 using Test = fc_test;
 using Result = fc_result;
+using JobStep = fc_step;
 using Record = fc_record;
 using RecordId = uint32_t;
 using TestId = uint32_t;

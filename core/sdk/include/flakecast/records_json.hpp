@@ -29,7 +29,9 @@ class RecordEncoder {
   void put_number(std::string_view key, Number number);
   void put_labels(std::string_view key, uint32_t set);
   void put_try(const Result& result);
+  void put_test(const Record& record, TestId test);
   void put_tests(const Record& record);
+  void put_steps(const Record& record);
 
   Table table_;
   Tests tests_;

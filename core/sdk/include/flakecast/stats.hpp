@@ -31,6 +31,25 @@ struct Beta {
   double probability_of_passes(double count) const;
 };
 
+struct Counts {
+  size_t failures = 0;
+  size_t runs = 0;
+
+  double rate() const { return runs ? static_cast<double>(failures) / runs : 0; }
+};
+
+/// Runs that are alike, except that some had a condition and some did not.
+struct Comparison {
+  Counts with;
+  Counts without;
+};
+
+/// The probability that the runs with the condition would have at least this many of the failures if it made no
+/// difference: Fisher's exact test, one-sided.
+double compare_rates(Counts with, Counts without);
+/// The same over several groups, each of which may have a rate of its own.
+double compare_rates(std::span<const Comparison> groups);
+
 /// Where a failure rate changes, by splitting at the best place for as long as that makes the results
 /// `least_odds` times likelier. Each of `failures` is from 0 (a pass) to 1, oldest first.
 /// Returns the index of the first result of each later stretch, ascending.

@@ -39,6 +39,14 @@ class Table {
   /// Empty, or the seconds that each test of the roster took; 0 is unknown.
   Array<float> durations(const Record& record) const { return Array<float>(raw_.durations).slice(record.durations); }
 
+  /// The tests of the roster in the order in which they ran; empty if that is unknown.
+  Array<TestId> run_order(const Record& record) const {
+    if (!record.order) return {};
+    return Array<TestId>(raw_.order_tests).slice(Array<fc_range>(raw_.orders)[record.order]);
+  }
+  /// As they ran. A source may leave out those that took no time.
+  Array<JobStep> steps(const Record& record) const { return Array<JobStep>(raw_.steps).slice(record.steps); }
+
   /// The test's tries in this record, in order. Empty if it was one plain pass, or is not listed.
   Array<Result> tries(const Record& record, TestId test) const;
   /// The outcome of the test's last try in this record; `unknown` if it is not listed.

@@ -34,6 +34,14 @@ class TableBuilder {
   /// Adds a record with its test results. A repeated test is a retry. Sets `roster`, `results` and `durations`.
   void add(Record record, std::span<const Result> results = {});
 
+  /// The same for results that are in the order in which they ran. Also sets `order`.
+  void add_in_order(Record record, std::span<const Result> results);
+
+  /// For a record's `steps`.
+  fc_range steps(std::span<const JobStep> steps);
+  /// For a record's `order`: each test of its roster once.
+  uint32_t order(std::span<const TestId> tests);
+
   /// For `add_compact`: a roster of distinct tests.
   uint32_t roster(std::span<const TestId> tests);
   /// Adds a record whose `roster` is set, with its results and durations as fc_record describes them.

@@ -36,7 +36,8 @@ Assembler::Assembler(const Input& input, const Host& host, DateOrder order)
       thread_states_(threads_for(input)),
       file_hash_(stable_hash(input.head()).substr(0, 10)) {}
 
-bool Assembler::add(const Row& row, std::span<const Result> tests, ThreadState& thread_state) {
+bool Assembler::add(const Row& row, std::span<const Result> tests, ThreadState& thread_state,
+                    std::span<const JobStep> steps) {
   if (row.names_test()) {
     if (!tests.empty()) throw Error("it has both a test and a list of tests");
     return add_flat(row, thread_state);
@@ -54,7 +55,8 @@ bool Assembler::add(const Row& row, std::span<const Result> tests, ThreadState& 
   }
   if (!record->outcome && row.cell(Meaning::outcome).empty()) record->outcome = outcome_from_tests(tests);
   if (!record->outcome && !record->job) record->outcome = record->run_outcome;
-  batch.add(*record, tests);
+  record->steps = batch.steps(steps);
+  batch.add_in_order(*record, tests);
   if (batch.size() >= kBatchRecords) host_.emit(std::exchange(batch, {}));
   return true;
 }

@@ -10,7 +10,7 @@ namespace flakecast::records {
 ///
 /// Some rows can be read only at the end: one with an ambiguous date needs the other dates, and one with neither id
 /// nor time needs its place among its like. `add` returns false for those. The caller keeps them, calls
-/// `begin_second_pass`, and adds them again at one desk, in the order of their lines.
+/// `begin_second_pass`, and adds them again on one thread, in the order of their lines.
 class Assembler {
  public:
   /// What one thread has gathered.
@@ -33,10 +33,12 @@ class Assembler {
   /// One for each thread that is worth starting for this file.
   std::deque<ThreadState>& thread_states() { return thread_states_; }
 
-  /// `tests` are those that the row lists, with names from the desk's batch. Throws Error if the row cannot be read.
-  bool add(const Row& row, std::span<const Result> tests, ThreadState& thread_state);
+  /// `tests` and `steps` are those that the row lists, with names from the thread's batch. Throws Error if the row
+  /// cannot be read.
+  bool add(const Row& row, std::span<const Result> tests, ThreadState& thread_state,
+           std::span<const JobStep> steps = {});
   void begin_second_pass() { dates_.settle(); }
-  /// Emits what is left on the desks.
+  /// Emits what the threads have left.
   void finish();
 
  private:

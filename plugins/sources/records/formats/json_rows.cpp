@@ -19,7 +19,7 @@ std::string_view test_key(std::string_view key) {
   if (plain == "name" || plain == "test" || plain == "testname") return "name";
   if (plain == "outcome" || plain == "status" || plain == "result") return "outcome";
   if (plain == "durations" || plain == "duration") return "duration_s";
-  for (const std::string_view known : {"message", "variant", "file"}) {
+  for (const std::string_view known : {"message", "variant", "file", "location"}) {
     if (plain == known) return known;
   }
   return {};
@@ -27,7 +27,7 @@ std::string_view test_key(std::string_view key) {
 
 /// The members of a test, as text.
 struct TestMembers {
-  std::string_view name, outcome, duration_s, message, variant, file;
+  std::string_view name, outcome, duration_s, message, variant, file, location;
 
   std::string_view* find(std::string_view key) {
     if (key == "name") return &name;
@@ -35,6 +35,7 @@ struct TestMembers {
     if (key == "duration_s") return &duration_s;
     if (key == "message") return &message;
     if (key == "variant") return &variant;
+    if (key == "location") return &location;
     return key == "file" ? &file : nullptr;
   }
 };
@@ -62,7 +63,7 @@ bool JsonRows::add(const JsonText& object) try {
       throw Error("{}: it must be text or a number", column.name);
     }
   }
-  if (!assembler_.add(row, results_, thread_state_)) return false;
+  if (!assembler_.add(row, results_, thread_state_, steps_)) return false;
   for (const std::string& reason : bad_tests_) host_.problem(object.line, reason);
   return true;
 } catch (const Error& error) {
@@ -76,6 +77,7 @@ void JsonRows::flatten(dom::object object) {
   nested_cells_.clear();
   numbers_.clear();
   results_.clear();
+  steps_.clear();
   bad_tests_.clear();
   for (const auto [key, value] : object) {
     if (value.is_object() && (column_key(key) == "labels" || column_key(key) == "context")) {
@@ -85,6 +87,8 @@ void JsonRows::flatten(dom::object object) {
     add_cell({}, key, value);
     if (value.is_array() && column_key(key) == "tests") {
       read_tests(value);
+    } else if (value.is_array() && key == "steps") {
+      read_steps(value);
     } else if (key == "tests" && !value.is_null()) {
       bad_tests_.emplace_back("tests: it must be an array");
     }
@@ -130,7 +134,7 @@ void JsonRows::read_test(dom::element test) {
     if (value.get(*member) == simdjson::SUCCESS) continue;
     if (member == &members.duration_s && value.is_number()) {
       read.result.duration_s = std::clamp(double{value}, 0.0, 1e12);
-    } else {
+    } else if (member != &members.location) {  // other tools have an object of this name
       *member = text_in(key, value);
     }
   }
@@ -138,8 +142,23 @@ void JsonRows::read_test(dom::element test) {
   set_outcome(read, members.outcome);
   if (!members.duration_s.empty()) read.result.duration_s = parse_seconds(members.duration_s);
   if (!members.message.empty()) read.result.message = thread_state_.batch.name(members.message);
+  if (read.result.outcome == outcome::fail) read.result.location = thread_state_.batch.name(members.location);
   read.result.test = thread_state_.batch.test(members.name, members.variant, members.file);
   append_results(read, results_);
+}
+
+/// Other tools have steps of other shapes, so what is not understood is passed over.
+void JsonRows::read_steps(dom::array steps) {
+  for (const dom::element step : steps) {
+    std::string_view name;
+    std::string_view word;
+    double seconds = 0;
+    if (step["name"].get(name) || name.empty()) continue;
+    const Outcome ending =
+        step["outcome"].get(word) ? outcome::unknown : parse_outcome(word).value_or(outcome::unknown);
+    if (step["duration_s"].get(seconds)) seconds = 0;
+    steps_.push_back({thread_state_.batch.name(name), ending, static_cast<float>(std::clamp(seconds, 0.0, 1e12))});
+  }
 }
 
 std::optional<std::string_view> JsonRows::as_text(dom::element value) {

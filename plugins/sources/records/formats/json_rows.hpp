@@ -26,6 +26,7 @@ class JsonRows {
   const Columns& columns();
   void read_tests(simdjson::dom::array tests);
   void read_test(simdjson::dom::element test);
+  void read_steps(simdjson::dom::array steps);
   /// Nothing for an array or an object.
   std::optional<std::string_view> as_text(simdjson::dom::element value);
   std::string_view text_in(std::string_view key, simdjson::dom::element value);
@@ -42,6 +43,7 @@ class JsonRows {
   std::vector<size_t> nested_cells_;
   std::deque<std::string> numbers_;
   std::vector<Result> results_;
+  std::vector<JobStep> steps_;
   std::vector<std::string> bad_tests_;
 };
 

@@ -114,6 +114,7 @@ Report CaseList::finish() && {
     }
     for (Try& attempt : test.tries) {
       if (!is_failure(attempt)) attempt.message.clear();
+      if (attempt.location.empty() && is_failure(attempt)) attempt.location = failure_location(attempt.message);
     }
   }
   if (report_.failed && std::ranges::none_of(report_.tests, ends_in_failure))

@@ -66,7 +66,7 @@ Try failed_try(pugi::xml_node node) {
   // Go's converters give every failure the same message.
   std::string text = message == "Failed" ? go_failure_message(body) : failure_message(message.empty() ? body : message);
   return {outcome::fail, text.empty() ? std::string(attribute(node, "type")) : std::move(text),
-          parse_seconds(attribute(node, "time"))};
+          parse_seconds(attribute(node, "time")), failure_location(body, attribute(node.parent(), "classname"))};
 }
 
 /// A second failure of one try goes just below the first line, where it is part of what the failure says.
@@ -180,7 +180,9 @@ class JunitReader {
     if (producer_ == Producer::pytest) mark_pytest_reruns();
     add_cases();
     read_totals(document, cases_);
-    return std::move(cases_).finish();
+    Report report = std::move(cases_).finish();
+    report.context = junit_context(document, producer_ != Producer::playwright);
+    return report;
   }
 
  private:

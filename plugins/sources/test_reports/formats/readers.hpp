@@ -81,6 +81,13 @@ std::string failure_message(std::string_view text);
 /// The same for the output of a Go test, without the runner's own lines.
 std::string go_failure_message(std::string_view output);
 
+/// Where a failure happened, as file:line, from its whole text; empty if that does not say. In a stack trace it is the
+/// first frame of `class_name`.
+std::string failure_location(std::string_view text, std::string_view class_name = {});
+
+/// What the suites of a JUnit report say of their run.
+Context junit_context(const pugi::xml_document& document, bool names_hosts);
+
 /// "1.5", "1,234.5" or "1,5"; 0 if it is no number.
 double parse_seconds(std::string_view text);
 

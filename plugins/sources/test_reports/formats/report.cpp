@@ -92,7 +92,8 @@ std::vector<Result> JobResults::add(const Report& report, std::string_view repor
         is_new ? test.variant : std::string(trim(fmt::format("{} {}", test.variant, report_name)));
     const TestId id = batch.test(test.name, variant, test.file);
     for (const Try& attempt : test.tries) {
-      results.push_back({id, attempt.outcome, batch.name(attempt.message), static_cast<float>(attempt.seconds)});
+      results.push_back({id, attempt.outcome, batch.name(attempt.message), static_cast<float>(attempt.seconds),
+                         batch.name(attempt.location)});
     }
   }
   return results;
@@ -109,6 +110,13 @@ void note_failure_outside_tests(std::string_view failure, Record& job, TableBuil
   job.outcome = outcome::fail;
   job.step = batch.name(kOutsideTests);
   job.message = batch.name(failure);
+}
+
+void add_context(const Context& context, Record& job, TableBuilder& batch) {
+  const Array<Label> known = batch.table().labels(job.context);
+  std::vector<Label> labels(known.begin(), known.end());
+  for (const auto& [key, value] : context) labels.push_back({batch.name(key), batch.name(value)});
+  job.context = batch.labels(std::move(labels));
 }
 
 }  // namespace flakecast::reports

@@ -3,6 +3,7 @@
 
 #include <flakecast/error.hpp>
 #include <flakecast/table_builder.hpp>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -21,6 +22,7 @@ struct Try {
   Outcome outcome = outcome::pass;
   std::string message{};
   double seconds = 0;
+  std::string location{};  ///< of a failure, as file:line
 };
 
 struct TestCase {
@@ -37,12 +39,16 @@ struct AllureFile {
   double start = 0;
 };
 
+/// The circumstances of a test run: `host`, `seed`, and `property.NAME`.
+using Context = std::map<std::string, std::string>;
+
 struct Report {
-  std::vector<TestCase> tests;  ///< each name and variant once
-  Time time = 0;                ///< the latest that it mentions
-  bool failed = false;          ///< the runner says so, even if the last try of every test passed
-  std::string failure{};        ///< what failed outside the tests, such as the build; `failed` is then set
-  bool is_incomplete = false;   ///< one of its files could not be read
+  std::vector<TestCase> tests;  ///< each name and variant once, as they are listed
+  Context context{};
+  Time time = 0;               ///< the latest that it mentions
+  bool failed = false;         ///< the runner says so, even if the last try of every test passed
+  std::string failure{};       ///< what failed outside the tests, such as the build; `failed` is then set
+  bool is_incomplete = false;  ///< one of its files could not be read
   std::optional<AllureFile> allure{};
 };
 
@@ -94,5 +100,8 @@ Outcome overall_outcome(const Report& report);
 
 /// Makes the job red, with a report's `failure` as its message. Does nothing if that is empty.
 void note_failure_outside_tests(std::string_view failure, Record& job, TableBuilder& batch);
+
+/// What the job's context has already stays.
+void add_context(const Context& context, Record& job, TableBuilder& batch);
 
 }  // namespace flakecast::reports

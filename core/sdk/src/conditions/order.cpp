@@ -1,0 +1,154 @@
+// Tests that ran before the flaky one.
+#include <fmt/core.h>
+#include <tsl/robin_map.h>
+
+#include <algorithm>
+#include <flakecast/test_names.hpp>
+#include <flakecast/text.hpp>
+
+#include "sample.hpp"
+
+namespace flakecast::conditions {
+namespace {
+
+enum class Relation { after, right_after, not_after };
+
+constexpr size_t kMostCandidates = 3;
+/// More tests than this that the runs cannot tell apart are a cause only if they are in one file or class.
+constexpr size_t kMostUnrelated = 3;
+
+/// The tests that ran before this one. Nothing if the order is unknown, or the record lists no plain pass and so may
+/// list only what went wrong.
+std::optional<Array<TestId>> earlier_tests(const History& history, const TestKey& test, const Trial& trial) {
+  const Record& record = history.record(trial.record);
+  const Array<TestId> order = history.run_order(record);
+  if (trial.failed && record.results.count >= order.size() &&
+      std::ranges::none_of(order, [&](TestId other) { return history.tries(record, other).empty(); }))
+    return std::nullopt;
+  auto own = std::ranges::find(order, trial.test);
+  if (own == order.end())
+    own = std::ranges::find(order, test.original, [&](TestId id) { return history.original_of(trial.record, id); });
+  if (own == order.end()) return std::nullopt;
+  return order.slice({0, static_cast<uint32_t>(own - order.begin())});
+}
+
+Holds relation_holds(const Sample& sample, Relation relation, TestId other) {
+  return [history = sample.history(), test = sample.test().value_or(TestKey()), relation,
+          other](const Trial& trial) -> std::optional<bool> {
+    const std::optional<Array<TestId>> earlier = earlier_tests(history, test, trial);
+    if (!earlier) return std::nullopt;
+    if (relation == Relation::right_after) return !earlier->empty() && earlier->back() == other;
+    return (std::ranges::find(*earlier, other) != earlier->end()) == (relation == Relation::after);
+  };
+}
+
+Condition order_condition(const Sample& sample, Relation relation, std::span<const TestId> others) {
+  std::vector<std::string> names;
+  for (const TestId other : others) names.push_back(sample.history().test_title(other));
+  const std::string who = names.size() <= kMostUnrelated ? listed(names)
+                                                         : fmt::format("{} of {}", counted(names.size(), "test"),
+                                                                       container_of(sample.history(), others.front()));
+  const std::string one = names.size() == 1 ? names.front() : "one of those tests";
+  const Holds holds = relation_holds(sample, relation, others.front());
+  if (relation == Relation::not_after) {
+    return {"missing_setup", names, fmt::format("in which {} had not run before it", who),
+            fmt::format("It relies on something that {} sets up. Have it set that up itself.", one), holds};
+  }
+  return {"order", names, fmt::format("{} {}", relation == Relation::after ? "after" : "right after", who),
+          fmt::format("Have {} undo what it changes, or have this test start from a clean state. `flakecast hunt` "
+                      "gives the shortest command that fails.",
+                      one),
+          holds};
+}
+
+using CountsByTest = tsl::robin_map<TestId, stats::Counts>;
+
+void add_counts(stats::Counts& into, stats::Counts more) {
+  into = {into.failures + more.failures, into.runs + more.runs};
+}
+
+/// Tests with the same counts go together, since the runs can hardly tell them apart.
+void add_candidates(const Sample& sample, Relation relation, const CountsByTest& before, stats::Counts all,
+                    Candidates& into) {
+  std::map<std::pair<size_t, size_t>, std::vector<TestId>> by_counts;
+  for (const auto& [test, counts] : before) {
+    if (counts.runs == all.runs) continue;
+    ++into.tried;
+    const stats::Counts with = relation == Relation::not_after
+                                   ? stats::Counts{all.failures - counts.failures, all.runs - counts.runs}
+                                   : counts;
+    if (2 * with.failures >= all.failures && with.rate() > all.rate())
+      by_counts[{with.failures, with.runs}].push_back(test);
+  }
+  std::multimap<double, std::vector<TestId>> ranked;
+  for (auto& [with, tests] : by_counts) {
+    const double p =
+        stats::compare_rates({with.first, with.second}, {all.failures - with.first, all.runs - with.second});
+    if (p * before.size() < kFalseCauseRate) ranked.emplace(p, std::move(tests));
+  }
+  for (size_t taken = 0; auto& [p, tests] : ranked) {
+    std::ranges::sort(tests);
+    const auto container = [&](TestId test) { return container_of(sample.history(), test); };
+    const bool are_related = !container(tests.front()).empty() &&
+                             std::ranges::count(tests, container(tests.front()), container) == std::ssize(tests);
+    // A report that lists its failures first or last makes every other test look guilty.
+    if ((tests.size() > kMostUnrelated && !are_related) || ++taken > kMostCandidates) return;
+    into.conditions.push_back(order_condition(sample, relation, tests));
+  }
+}
+
+/// A runner of parallel tests lists them as they end, so a failure that takes long comes late for that reason alone.
+bool fails_slowly(const Sample& sample) {
+  std::array<std::vector<double>, 2> seconds;
+  for (const Trial& trial : sample.trials())
+    seconds.at(trial.failed).push_back(seconds_of(sample.history(), sample.test(), trial));
+  return !seconds[0].empty() && stats::median(seconds[1]) > std::max(1.0, 3 * stats::median(seconds[0]));
+}
+
+/// How far the test moves among the runs that it passes, as a share of all the tests.
+double movement_when_passing(const Sample& sample, const TestKey& test) {
+  double first = 1;
+  double last = 0;
+  for (const Trial& trial : sample.trials()) {
+    const std::optional<Array<TestId>> earlier = earlier_tests(sample.history(), test, trial);
+    if (trial.failed || !earlier) continue;
+    const double place =
+        earlier->size() / static_cast<double>(sample.history().roster(sample.history().record(trial.record)).size());
+    first = std::min(first, place);
+    last = std::max(last, place);
+  }
+  return last - first;
+}
+
+}  // namespace
+
+Candidates by_order(const Sample& sample) {
+  const History& history = sample.history();
+  const std::optional<TestKey> test = sample.test();
+  if (!test) return {};
+  std::map<std::pair<uint32_t, bool>, std::pair<const Trial*, stats::Counts>> orders;
+  for (const Trial& trial : sample.trials()) {
+    auto& [example, counts] = orders[{history.record(trial.record).order, trial.failed}];
+    example = &trial;
+    add_counts(counts, {trial.failed, 1});
+  }
+  stats::Counts all;
+  CountsByTest before;
+  CountsByTest right_before;
+  for (const auto& [order, seen] : orders) {
+    const std::optional<Array<TestId>> earlier = earlier_tests(history, *test, *seen.first);
+    if (!earlier) continue;
+    add_counts(all, seen.second);
+    for (const TestId other : *earlier) add_counts(before[other], seen.second);
+    if (!earlier->empty()) add_counts(right_before[earlier->back()], seen.second);
+  }
+  Candidates candidates;
+  add_candidates(sample, Relation::after, before, all, candidates);
+  add_candidates(sample, Relation::right_after, right_before, all, candidates);
+  add_candidates(sample, Relation::not_after, before, all, candidates);
+  if (!candidates.conditions.empty() && fails_slowly(sample) && movement_when_passing(sample, *test) < 0.25)
+    candidates.conditions.clear();
+  return candidates;
+}
+
+}  // namespace flakecast::conditions
