@@ -28,3 +28,8 @@ def test_the_gate_s_rule(tmp_path):
     assert broken > 500 and through <= 0.005 * broken
     through, excusable = gate_rule.let_through(counts, ["flaky", "inherited"])
     assert through >= 0.8 * excusable > 0
+
+
+def test_flakes_by_pure_chance_are_seldom_given_a_cause(tmp_path):
+    flaky = harness.findings(accuracy.simulate("team", 1, tmp_path) / "history.jsonl", kind="flaky_test")
+    assert len(flaky) >= 20 and sum("causes" in finding for finding in flaky) <= len(flaky) / 20

@@ -73,3 +73,8 @@ def test_the_tutorial(tmp_path, prefix):
         assert " ".join(line.split()) in output
     alerts = [json.loads(line) for line in (tmp_path / "near_limit/alerts.jsonl").read_text().splitlines()]
     assert [(alert["event"], alert["finding"]["kind"]) for alert in alerts] == [("opened", "near_limit")]
+
+
+def test_a_new_python_detector_passes_its_tests(tmp_path, prefix):
+    call("flakecast", "plugins", "new", "detector", "my-rule", "--python", cwd=tmp_path, prefix=prefix)
+    assert "Ran 2 tests" in call("python3", "-m", "unittest", cwd=tmp_path / "my-rule", prefix=prefix)

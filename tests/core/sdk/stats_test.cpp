@@ -104,6 +104,18 @@ TEST(Logistic, WithNoPriorItFitsTheSharesOfEachGroup) {
   EXPECT_NEAR(model.weights[1], std::log(6.0), 1e-6);
 }
 
+TEST(CompareRates, IsFishersExactTest) {
+  EXPECT_NEAR(compare_rates({4, 4}, {0, 4}), 1.0 / 70, 1e-12);
+  EXPECT_NEAR(compare_rates({3, 4}, {1, 4}), 17.0 / 70, 1e-12);
+  EXPECT_NEAR(compare_rates({0, 0}, {1, 4}), 1, 1e-12);
+}
+
+TEST(CompareRates, GroupsWithRatesOfTheirOwnShowNoDifference) {
+  const std::array<Comparison, 2> groups{{{{45, 90}, {5, 10}}, {{0, 10}, {0, 90}}}};
+  EXPECT_LT(compare_rates({45, 100}, {5, 100}), 1e-9);
+  EXPECT_GT(compare_rates(groups), 0.5);
+}
+
 TEST(Logistic, WithNoDataItKeepsItsPrior) {
   EXPECT_THAT((Logistic{{0.5, 2}}.fitted({}, {}, 1).weights), ElementsAre(0.5, 2));
 }

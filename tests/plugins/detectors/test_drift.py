@@ -50,3 +50,12 @@ def test_a_job_that_silently_went_but_not_one_that_was_renamed(history):
             run.job("fuzz")
     finding, = history.findings()
     assert (finding["kind"], finding["subject"]["job"]) == ("missing_results", "fuzz")
+
+
+def test_the_step_that_became_slower_is_named(history):
+    for index, run in enumerate(history.runs(50)):
+        install = 60 if index < 35 else 900
+        run.job(minutes=(install + 540) / 60,
+                steps=[{"name": "Install", "duration_s": install}, {"name": "Test", "duration_s": 540}])
+    finding, = history.findings()
+    assert finding["subject"]["step"] == "Install" and 'The step "Install" went from 60 s to 15 min.' in finding["details"]

@@ -91,10 +91,24 @@ void add_candidates(const Sample& sample, Relation relation, const CountsByTest&
     const auto container = [&](TestId test) { return container_of(sample.history(), test); };
     const bool are_related = !container(tests.front()).empty() &&
                              std::ranges::count(tests, container(tests.front()), container) == std::ssize(tests);
-    // A report that lists its failures first or last makes every other test look guilty.
+
     if ((tests.size() > kMostUnrelated && !are_related) || ++taken > kMostCandidates) return;
     into.conditions.push_back(order_condition(sample, relation, tests));
   }
+}
+
+/// Some reports list their failures first or last, which says nothing of when they ran.
+bool is_listed_by_outcome(const Sample& sample, const TestKey& test) {
+  const History& history = sample.history();
+  return std::ranges::all_of(sample.flakes(), [&](const Trial& flake) {
+    const Record& record = history.record(flake.record);
+    const Array<TestId> order = history.run_order(record);
+    const std::optional<Array<TestId>> earlier = earlier_tests(history, test, flake);
+    if (!earlier) return true;
+    const auto is_eventful = [&](TestId other) { return !history.tries(record, other).empty(); };
+    return order.size() > kMostUnrelated && (std::ranges::all_of(*earlier, is_eventful) ||
+                                             std::all_of(order.begin() + earlier->size(), order.end(), is_eventful));
+  });
 }
 
 /// A runner of parallel tests lists them as they end, so a failure that takes long comes late for that reason alone.
@@ -146,7 +160,8 @@ Candidates by_order(const Sample& sample) {
   add_candidates(sample, Relation::after, before, all, candidates);
   add_candidates(sample, Relation::right_after, right_before, all, candidates);
   add_candidates(sample, Relation::not_after, before, all, candidates);
-  if (!candidates.conditions.empty() && fails_slowly(sample) && movement_when_passing(sample, *test) < 0.25)
+  if (candidates.conditions.empty()) return candidates;
+  if (is_listed_by_outcome(sample, *test) || (fails_slowly(sample) && movement_when_passing(sample, *test) < 0.25))
     candidates.conditions.clear();
   return candidates;
 }

@@ -59,8 +59,11 @@ Context junit_context(const pugi::xml_document& document, bool names_hosts) {
 std::string failure_location(std::string_view text, std::string_view class_name) {
   // pytest ends with the place, and the others start with it.
   static const RE2 last_line(R"((?:^|\n)(\S+\.py:\d+): [\w.]+\s*$)");
-  static const RE2 line_start(R"((?m)^\s*(?:\S*[/\\])?([^\s/\\:()]+\.\w{1,5}:\d+)(?::|$))");
-  static const RE2 frame(R"((?m)^\s*at ([^\n(]*)\(?(?:[^\s()]*[/\\])?([^\s/\\:()]+\.\w{1,5}:\d+))");
+  // The endings keep a host and its port from being taken for a file and its line.
+  static const std::string file_and_line =
+      R"(([^\s/\\:()]+\.(?:c|cc|cpp|cxx|h|hpp|m|mm|go|rs|py|rb|php|exs?|java|kt|scala|groovy|cs|swift|dart|[cm]?[jt]sx?):\d+))";
+  static const RE2 line_start(R"((?m)^\s*(?:\S*[/\\])?)" + file_and_line + "(?::|$)");
+  static const RE2 frame(R"(^\s*at ([^(]*?)\(?(?:[^\s()]*[/\\])?)" + file_and_line);
   static const RE2 library(
       R"(node_modules|node:|^(?:[\w.]+/+)?(?:java|jdk|sun|org\.(?:junit|testng|opentest4j|hamcrest|assertj))\.)");
   std::string place;
