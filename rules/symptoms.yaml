@@ -36,3 +36,12 @@ symptoms:
         - '(?i)\b(changed size during iteration|collection was modified|database is locked)\b'
     reason: a race
     advice: Run it under a race detector, or under load with `flakecast hunt`, and guard the state that it shares.
+tests:
+  - each: ['Failed: Timeout >30.0s', 'TimeoutError: locator.click', 'rpc error: context deadline exceeded']
+    expect: [timeout]
+  - each: ['ConnectionResetError: [Errno 104]', 'Error: socket hang up']
+    expect: [network]
+  - each: ['java.net.BindException: Address already in use', 'OSError: [Errno 24] Too many open files']
+    expect: [resource]
+  - each: ['WARNING: DATA RACE', 'java.util.ConcurrentModificationException']
+    expect: [race]

@@ -74,15 +74,26 @@ std::vector<std::pair<std::string, Finding>> RuleBook::alerts(const History& his
   return found;
 }
 
-void RuleBook::add_symptoms(const History& history, std::span<model::ReportedFinding> findings) const {
+std::optional<FlakeCause> RuleBook::symptom_of(const Table& table, std::span<const Name> messages) const {
   Matcher matcher(rules_->prefixes);
+  std::optional<FlakeCause> symptom;
+  // A user's rules come later, and know better.
+  for (auto rule = rules_->symptoms.rbegin(); rule != rules_->symptoms.rend() && !symptom; ++rule)
+    symptom = rule->symptom_of(table, messages, matcher);
+  return symptom;
+}
+
+void RuleBook::add_symptoms(const History& history, std::span<model::ReportedFinding> findings) const {
   for (model::ReportedFinding& finding : findings) {
-    if (finding.role != Role::flakiness) continue;
-    const std::vector<Name> messages = flake_messages(history, finding);
-    // A user's rules come later, and know better.
-    for (auto rule = rules_->symptoms.rbegin(); rule != rules_->symptoms.rend() && !finding.symptom; ++rule)
-      finding.symptom = rule->symptom_of(history, messages, matcher);
+    if (finding.role == Role::flakiness) finding.symptom = symptom_of(history, flake_messages(history, finding));
   }
+}
+
+std::vector<std::string_view> RuleBook::symptom_ids() const {
+  std::vector<std::string_view> ids;
+  ids.reserve(rules_->files.symptoms.size());
+  for (const RuleText& rule : rules_->files.symptoms) ids.emplace_back(rule.id);
+  return ids;
 }
 
 std::vector<std::string_view> RuleBook::alert_ids() const {

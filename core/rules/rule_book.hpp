@@ -26,13 +26,17 @@ class RuleBook {
   /// What the `alerts` rules find, each with its rule's id.
   std::vector<std::pair<std::string, Finding>> alerts(const History& history) const;
 
-  /// Gives each finding of flakiness the last `symptoms` rule that fits most of its messages.
+  /// By the last `symptoms` rule that fits most of the messages.
+  std::optional<FlakeCause> symptom_of(const Table& table, std::span<const Name> messages) const;
+  /// Gives each finding of flakiness that of its messages.
   void add_symptoms(const History& history, std::span<model::ReportedFinding> findings) const;
 
   /// Of those that are switched on.
   std::vector<std::string_view> alert_ids() const;
 
-  /// The id of every rule, even one that is switched off.
+  std::vector<std::string_view> symptom_ids() const;
+
+  /// The id of every `classify` and `alerts` rule, even one that is switched off.
   std::vector<std::string_view> ids() const;
 
   bool is_enabled(std::string_view id) const;

@@ -7,12 +7,13 @@
 
 namespace flakecast::rules {
 
-SymptomRule::SymptomRule(const RuleText& rule) : id_(rule.id), reason_(rule.body.at("reason").text()) {
+SymptomRule::SymptomRule(const RuleText& rule) : id_(rule.id) {
   static constexpr auto kFields = std::to_array<std::string_view>({"message"});
   const config::YamlNode when = rule.body.at("when");
   when.allow_keys(kFields);
   for (const config::YamlNode& pattern : when.at("message").items())
     patterns_.emplace_back(pattern, Pattern::Reach::anywhere);
+  reason_ = rule.body.at("reason").text();
   if (const auto advice = rule.body.find("advice")) advice_ = advice->text();
 }
 

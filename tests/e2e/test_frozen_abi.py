@@ -39,7 +39,7 @@ def test_a_frozen_source_detector_and_sink_work_together(tmp_path):
 def test_no_new_member_lies_in_an_old_struct_s_padding(tmp_path):
     frozen = declarations(ROOT / "tests/support/plugins/frozen/abi.h")
     today = declarations(ROOT / "core/sdk/include/flakecast/abi.h")
-    added = {name: [re.search(r"(\w+)\)\(|(\w+)$", member)
+    added = {name: [re.search(r"(\w+)\)\(|(\w+)$", member.removesuffix(" FC_OR_ZERO"))
                     for member in today[name][len(members):] if "unused" not in member]
              for name, members in frozen.items() if not members[0].startswith("FC_")}
     firsts = {name: members[0][1] or members[0][2] for name, members in added.items() if members}

@@ -50,7 +50,7 @@ def test_a_missing_folder(history, tmp_path):
 def test_another_abi_version(history):
     problem = only_problem(history, "--plugin-dir", PLUGINS / "future_abi")
     assert problem["plugin"] == "future_abi"
-    assert "built for plugin ABI 2.1, and this flakecast has 1.1" in problem["reason"]
+    assert "built for plugin ABI 2.2, and this flakecast has 1.2" in problem["reason"]
 
 
 def test_a_file_that_is_no_library(history, tmp_path):
