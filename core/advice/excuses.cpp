@@ -91,7 +91,7 @@ Excuses::Excuses(const analysis::Analysis& analysis, config::GatePolicy policy)
   }
   for (RecordId id = 0; id < history.records().size(); ++id) {
     for (const Result& attempt : history.results(history.record(id))) {
-      if (attempt.outcome == outcome::fail) first_failed_try_.try_emplace(key_of(id, attempt.test), id);
+      if (attempt.outcome == outcome::fail) failed_tries_[key_of(id, attempt.test)].push_back(id);
     }
   }
   find_first_runs();
@@ -146,13 +146,28 @@ bool Excuses::fails_in_a_new_way(RecordId id, const TestVerdict& test) const {
          tries_fail_differently(history, history.tries(history.record(id), test.test));
 }
 
+/// Tries inside one job are left to the verdict, which knows how often this test's fail together.
+bool Excuses::fails_again_on_change(RecordId id, const TestVerdict& test) const {
+  const History& history = analysis_.history();
+  const auto was_inherited = [&](RecordId earlier) {
+    const Verdict* job = history.verdict_of(earlier);
+    return job && std::ranges::any_of(history.tests_of(*job), [&](const TestVerdict& other) {
+             return other.cause == cause::inherited && key_of(earlier, other.test) == key_of(id, test.test);
+           });
+  };
+  return analysis_.verdicts().basis_of(test).counts.retries_passed == 0 &&
+         std::ranges::any_of(failed_tries_.at(key_of(id, test.test)), [&](RecordId earlier) {
+           return earlier < id && change_of(earlier) == change_of(id) && !was_inherited(earlier);
+         });
+}
+
 /// Two tests of one name look like a retry, and in a red job nothing shows that they were not.
 std::string Excuses::objection_to_retries(RecordId id) const {
   const History& history = analysis_.history();
   std::string objection;
   for (const Array<Result> tries : recovered_tests(history, history.record(id))) {
     const TestId test = tries.back().test;
-    if (first_failed_try_.at(key_of(id, test)) == id)
+    if (failed_tries_.at(key_of(id, test)).front() == id)
       objection =
           fmt::format("{} failed for the first time, and may not be what then passed", history.test_title(test));
   }
@@ -199,12 +214,22 @@ std::string Excuses::objection(const Verdict& job, const TestVerdict& test) cons
   if (!is_known(job.record, test.test)) return "the test is unknown: it has run on no other change";
   const bool may_be_flake = test.cause == cause::flaky || (counts.new_message && test.cause != cause::inherited);
   if (may_be_flake && (is_unlike_its_flakes || fails_in_a_new_way(job.record, test))) return kNewWay;
+  if (test.cause == cause::flaky && fails_again_on_change(job.record, test))
+    return "it has failed on this change before, and has not passed on this code";
   if (has_plugins_clue(job.record, test))
     return policy_.trust_plugins ? doubt_about(test.cause, test.confidence, policy_) : "a plugin's clue is no excuse";
   if (may_be_flake && !counts.known_message) return "it has no record of flaking like this";
   if (test.cause == cause::inherited && !has_just_failed_so(job.record, test))
     return "no other change has lately failed it in these words";
   return doubt_about(test.cause, test.confidence, policy_);
+}
+
+bool Excuses::needs_retry(const Verdict& job, const TestVerdict& test) const {
+  const auto& [counts, marked, marked_in_run] = analysis_.verdicts().basis_of(test);
+  if (objection(job, test).empty()) return test.cause == cause::flaky && !marked_in_run;
+  // However unsure the verdict is. Any other failure may pass alone only because another test has no part in the retry.
+  return !marked && policy_.excuse.contains(cause::flaky) && counts.known_message && is_known(job.record, test.test) &&
+         !fails_in_a_new_way(job.record, test);
 }
 
 bool Excuses::has_just_failed_so(RecordId id, const TestVerdict& test) const {
@@ -214,13 +239,17 @@ bool Excuses::has_just_failed_so(RecordId id, const TestVerdict& test) const {
          time_of(history.record(id)) - time_of(history.record(alike.front().record)) <= kOldestInheritedFailure;
 }
 
-std::string Excuses::objection_to_job(const Verdict& job) const {
+std::string Excuses::objection_to_results(const Verdict& job) const {
   const History& history = analysis_.history();
   if (job.tests.count == 0) return "the job failed, but no test did";
   std::string objection =
       objection_to_count(count_tests_run(history, history.record(job.record)),
                          usual_tests(history.links(job.record).series, job.record), policy_.least_tests);
-  if (objection.empty()) objection = objection_to_retries(job.record);
+  return objection.empty() ? objection_to_retries(job.record) : objection;
+}
+
+std::string Excuses::objection_to_job(const Verdict& job) const {
+  const std::string objection = objection_to_results(job);
   return objection.empty() ? doubt_about(job.cause, job.confidence, policy_) : objection;
 }
 

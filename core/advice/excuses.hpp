@@ -28,6 +28,10 @@ class Excuses {
   std::string objection(const Verdict& job, const TestVerdict& test) const;
   /// Those to the job as a whole, whatever its tests' own verdicts are.
   std::string objection_to_job(const Verdict& job) const;
+  /// Those of them that no retry can answer.
+  std::string objection_to_results(const Verdict& job) const;
+  /// True if, where tests are run again, a pass on this code is what excuses the failure.
+  bool needs_retry(const Verdict& job, const TestVerdict& test) const;
   bool excuses(const Verdict& job) const;
 
   /// How many tests that job ran lately; nothing if it has listed none.
@@ -57,13 +61,14 @@ class Excuses {
   std::vector<Failure> alike_elsewhere(RecordId id, const TestVerdict& test) const;
   bool has_just_failed_so(RecordId id, const TestVerdict& test) const;
   bool fails_in_a_new_way(RecordId id, const TestVerdict& test) const;
+  bool fails_again_on_change(RecordId id, const TestVerdict& test) const;
   std::string objection_to_retries(RecordId id) const;
 
   const analysis::Analysis& analysis_;
   config::GatePolicy policy_;
   std::map<TestInRepo, FirstRuns> first_runs_;  ///< of the tests that have failed
   std::map<TestInRepo, std::vector<Failure>> failures_;
-  std::map<TestInRepo, RecordId> first_failed_try_;
+  std::map<TestInRepo, std::vector<RecordId>> failed_tries_;  ///< the record of each, in green jobs too
   mutable std::unordered_map<RecordId, TestCount> counts_;
 };
 

@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <flakecast/conventions.hpp>
 #include <flakecast/record_marks.hpp>
 #include <flakecast/text.hpp>
+#include <flakecast/timelines.hpp>
 #include <ranges>
 #include <unordered_set>
 
@@ -17,6 +19,9 @@ namespace {
 
 /// With nothing to excuse, only a loss that a change would hardly make on purpose refuses a job.
 constexpr double kLeastTestsWhenGreen = 0.5;
+
+/// The chance that a true flake may have of failing all its retries.
+constexpr double kRiskOfRefusingFlake = 0.01;
 
 bool is_refused(const GateResult::Failure& failure) { return !failure.objection.empty(); }
 
@@ -68,9 +73,25 @@ const Record* with_most_tests_of(const Table& job, const Table& past, std::span<
   return best;
 }
 
+/// From the top of the interval of its rate on other changes: in this job, or in all if that is higher.
+uint32_t retries_for(const TestTimelines& timelines, const History& history, RecordId id, TestId test, uint32_t most) {
+  stats::Beta anywhere;
+  stats::Beta here;
+  for (const Trial& trial : timelines.trials(test_key(history, id, test))) {
+    if (trial.cause == cause::inherited || history.revision_of(trial.record).change == history.revision_of(id).change)
+      continue;
+    anywhere = anywhere.after(trial.failed, !trial.failed);
+    if (trial.job == history.job_run_of(id).job) here = here.after(trial.failed, !trial.failed);
+  }
+  const double rate = (here.failures > 1 && here.mean() > anywhere.mean() ? here : anywhere).interval().high;
+  return static_cast<uint32_t>(std::min<double>(most, std::ceil(std::log(kRiskOfRefusingFlake) / std::log(rate))));
+}
+
+/// `most_retries` is 0 if none will be made.
 std::vector<GateResult::Failure> failures_of(const Table& job, const analysis::Analysis& analysis,
-                                             const Verdict* verdict, const Excuses& excuses) {
+                                             const Verdict* verdict, const Excuses& excuses, uint32_t most_retries) {
   const History& history = analysis.history();
+  std::optional<TestTimelines> timelines;
   std::unordered_map<std::string, const TestVerdict*> verdicts;
   for (const TestVerdict& test : verdict ? history.tests_of(*verdict) : Array<TestVerdict>())
     verdicts[history.test_title(test.test)] = &test;
@@ -86,6 +107,10 @@ std::vector<GateResult::Failure> failures_of(const Table& job, const analysis::A
     failure.confidence = test->confidence;
     failure.line = from_abi(test->text.line);
     failure.reason = reason_for_test(analysis, *test);
+    if (!most_retries || !excuses.needs_retry(*verdict, *test)) continue;
+    if (!timelines) timelines.emplace(history);
+    failure.retries_allowed = retries_for(*timelines, history, verdict->record, test->test, most_retries);
+    failure.objection = "it has not passed on this code";
   }
   std::ranges::stable_partition(failures, is_refused);
   return failures;
@@ -137,13 +162,14 @@ TableBuilder with_labels_of(const Table& job, const Table& past, const Record* s
 }
 
 GateResult decide_gate(const Table& job, const Table& past, const Record* similar_job,
-                       const analysis::Analysis& analysis, const config::GatePolicy& policy) {
+                       const analysis::Analysis& analysis, const config::GatePolicy& policy, Retries retries) {
   const History& history = analysis.history();
   const Excuses excuses(analysis, policy);
   const RecordId id = find_copy(history, job, job.record(0));
   const Verdict* verdict = history.verdict_of(id);
   const TestCount ran = count_tests_run(job, job.record(0));
-  GateResult result{ran.results, failures_of(job, analysis, verdict, excuses)};
+  GateResult result{ran.results,
+                    failures_of(job, analysis, verdict, excuses, retries == Retries::follow ? policy.most_retries : 0)};
   const auto object = [&](std::string objection) {
     if (!objection.empty()) result.objections.push_back(std::move(objection));
   };
@@ -160,6 +186,8 @@ GateResult decide_gate(const Table& job, const Table& past, const Record* simila
   if (result.failures.empty() && is_red(own) && !failed_outside_tests)
     object("the tests ended in failure, but no test failed");
   if (!result.failures.empty() && result.passes()) object(excuses.objection_to_job(*verdict));
+  if (result.objections.empty() && std::ranges::any_of(result.failures, &GateResult::Failure::retries_allowed))
+    object(excuses.objection_to_results(*verdict));
 
   if (!similar_job) {
     const std::string lack = "the store has no history of this job or its tests";
@@ -167,6 +195,16 @@ GateResult decide_gate(const Table& job, const Table& past, const Record* simila
   } else if (past.text(similar_job->job) != job.text(job.record(0).job)) {
     result.remarks.push_back(fmt::format(R"(the store has no job "{}", so it was compared with "{}"; --job names it)",
                                          job.text(job.record(0).job), past.job_title(*similar_job)));
+  }
+  return result;
+}
+
+GateResult decide_without_history(const Table& job, const std::string& reason) {
+  GateResult result{count_tests_run(job, job.record(0)).results};
+  if (result.tests && job.record(0).outcome == outcome::pass && failed_tests(job, job.record(0)).empty()) {
+    result.remarks.push_back(fmt::format("the number of tests was not checked, since {}", reason));
+  } else {
+    result.objections.push_back(fmt::format("only a green report can pass, since {}", reason));
   }
   return result;
 }

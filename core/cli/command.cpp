@@ -1,6 +1,7 @@
 #include "cli/command.hpp"
 
 #include <CLI/CLI.hpp>
+#include <flakecast/time.hpp>
 
 namespace flakecast::cli {
 
@@ -64,6 +65,23 @@ void CommandLine::add_now_option(CLI::App& command) {
       .add_option("--now", arguments.now,
                   "Act as of this time; by default the clock's, or without a store the newest record's")
       ->type_name("TIME");
+}
+
+void CommandLine::add_runner_options(CLI::App& command, RunnerArguments& runner) {
+  command.add_option("--for", runner.kind, "pytest or gtest, where the command does not show which it is")
+      ->type_name("RUNNER")
+      ->check(CLI::IsMember({"pytest", "gtest"}).description(""));
+  add_duration_option(command, "--timeout", runner.timeout, "For one run of the command; 10m by default");
+}
+
+CLI::Option* add_duration_option(CLI::App& command, const std::string& name, std::chrono::seconds& value,
+                                 const std::string& help) {
+  const auto set = [&value, name](const std::string& text) {
+    const int64_t seconds = parse_duration(text).value_or(0);
+    if (seconds < 1 || seconds > 365 * kDay) throw CLI::ValidationError(name, "expected a duration such as 90s or 5m");
+    value = std::chrono::seconds(seconds);
+  };
+  return command.add_option_function<std::string>(name, set, help)->type_name("DURATION");
 }
 
 }  // namespace flakecast::cli

@@ -1,12 +1,14 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <string>
 #include <vector>
 
 namespace CLI {
 class App;
-}
+class Option;
+}  // namespace CLI
 
 namespace flakecast::cli {
 
@@ -39,6 +41,15 @@ struct Arguments {
   bool verbose = false;
 };
 
+struct RunnerArguments {
+  std::string kind;  ///< empty to tell it from the command
+  std::chrono::seconds timeout = std::chrono::minutes(10);
+};
+
+/// An option that takes a duration, such as 90s.
+CLI::Option* add_duration_option(CLI::App& command, const std::string& name, std::chrono::seconds& value,
+                                 const std::string& help);
+
 /// Where commands declare themselves. Parsing fills in `arguments` and `chosen`.
 class CommandLine {
  public:
@@ -54,6 +65,8 @@ class CommandLine {
   void add_server_option(CLI::App& command);
   void add_now_option(CLI::App& command);
   void add_marks_option(CLI::App& command);
+  /// For a command that runs tests: which runner it is, and how long one run may take.
+  static void add_runner_options(CLI::App& command, RunnerArguments& runner);
 
   Arguments arguments;
   Action chosen;

@@ -13,6 +13,7 @@ struct GatePolicy {
   double confidence = 0.9;
   double least_tests = 0.9;  ///< the share of its usual tests that a job must have run for a failure to be excused
   bool trust_plugins = false;
+  uint32_t most_retries = 10;  ///< of one test, with --retry
 };
 
 /// Throws Error, with the file, line and column.

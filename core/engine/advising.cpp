@@ -43,7 +43,7 @@ TableBuilder read_job(Task& task, const fc_table& identity) {
   return job;
 }
 
-advice::GateResult gate_job(Task& task, const Table& reported) {
+advice::GateResult gate_job(Task& task, const Table& reported, advice::Retries retries) {
   const TableBuilder numbered = amended(reported, [&](Record& record) {
     record.attempt = try_of_reports(task.store(store::Access::read), reported, record).attempt;
   });
@@ -60,7 +60,7 @@ advice::GateResult gate_job(Task& task, const Table& reported) {
   const config::GatePolicy& policy = task.config().gate;
   const analysis::Analysis analysis =
       judge(task, stored.history(), history::Mode::blind, {.plugin_excuses = policy.trust_plugins});
-  advice::GateResult result = advice::decide_gate(placed.table(), past, similar_job, analysis, policy);
+  advice::GateResult result = advice::decide_gate(placed.table(), past, similar_job, analysis, policy, retries);
   if (const store::StoreOptions store = store_options(task.settings(), task.config().store, store::Access::read);
       !store::store_exists(store))
     result.remarks.push_back(fmt::format("the store {} does not exist", store::store_name(store)));

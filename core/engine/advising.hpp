@@ -20,7 +20,7 @@ std::optional<model::Incident> incident_without_finding(Task& task, const analys
 TableBuilder read_job(Task& task, const fc_table& identity);
 
 /// Judges the job blind against the store's window.
-advice::GateResult gate_job(Task& task, const Table& reported);
+advice::GateResult gate_job(Task& task, const Table& reported, advice::Retries retries);
 
 /// `hindsight` must come from this engine.
 advice::Audit audit_history(Task& task, const analysis::Analysis& hindsight);

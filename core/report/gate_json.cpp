@@ -19,6 +19,9 @@ std::string gate_json(const advice::GateResult& result) {
     put_text(entry, "line", failure.line);
     put_text(entry, "reason", failure.reason);
     put_text(entry, "objection", failure.objection);
+    if (!failure.retries_allowed) continue;
+    entry["retries_allowed"] = failure.retries_allowed;
+    entry["retries"] = failure.retries;
   }
   return json_text(object, 2);
 }

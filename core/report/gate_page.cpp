@@ -41,7 +41,9 @@ void write_gate(Page& page, const advice::GateResult& result) {
     if (!excused) page.row({"Because", Tone::faint}, {{failure.objection}});
     if (!failure.line.empty())
       page.row({"Says", Tone::faint}, {{.text = shorten(failure.line, kLongestName), .verbatim = true}});
-    if (failure.verdict == to_string(cause::unknown)) continue;
+    if (excused && failure.retries) page.row({"Verdict", Tone::faint}, {{"flaky: " + failure.reason}});
+    // The verdict is from before the retries.
+    if (failure.retries || failure.verdict == to_string(cause::unknown)) continue;
     page.row({"Verdict", Tone::faint}, {{fmt::format("{}, {} sure{}{}", failure.verdict, chance(failure.confidence),
                                                      failure.reason.empty() ? "" : ": ", failure.reason)}});
   }

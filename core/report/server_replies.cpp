@@ -26,7 +26,7 @@ advice::GateResult parse_gate_reply(std::string_view text) try {
   for (const Json& failure : reply.at("failures")) {
     result.failures.push_back({failure.at("test"), failure.value("file", ""), failure.at("verdict"),
                                failure.at("confidence"), failure.value("line", ""), failure.value("reason", ""),
-                               failure.value("objection", "")});
+                               failure.value("objection", ""), failure.value("retries_allowed", 0U)});
   }
   if (reply.at("passed") != result.passes()) throw foreign_reply();
   return result;

@@ -98,15 +98,21 @@ Reply Api::take_delivery(std::string_view event, std::string_view body) {
   return reply_with(counts);
 }
 
-Reply Api::judge_job(std::string_view body, const dashboard::Query& identity) {
+Reply Api::judge_job(std::string_view body, dashboard::Query query) {
+  advice::Retries retries = advice::Retries::none;
+  if (const auto retry = query.find("retry"); retry != query.end()) {
+    if (retry->second != "true") throw model::BadRequest(R"(the parameter "retry" must be true, or left out)");
+    retries = advice::Retries::follow;
+    query.erase(retry);
+  }
   const std::scoped_lock lock(gate_mutex_);
   engine::Task task(engine_);
-  const TableBuilder sent = engine::read_pushed(task, body, identity_from(identity, task.now()).table());
+  const TableBuilder sent = engine::read_pushed(task, body, identity_from(query, task.now()).table());
   if (sent.size() != 1) throw model::BadRequest("the body holds {} jobs, and not one", sent.size());
   // By the sender's clock the job might lie before history that speaks against it.
   const TableBuilder job =
       engine::amended(sent.table(), [now = task.now()](Record& record) { record.finished_at = now; });
-  advice::GateResult result = engine::gate_job(task, job.table());
+  advice::GateResult result = engine::gate_job(task, job.table(), retries);
   for (const model::Problem& note : task.diagnostics().notes) result.remarks.push_back(to_string(note));
   return {200, report::gate_json(result)};
 }

@@ -16,7 +16,8 @@ class Api {
   Reply document(std::string_view view, const dashboard::Query& query);
   /// `identity` names the job that a test report is from, with the keys of a record.
   Reply take_records(std::string_view body, const dashboard::Query& identity);
-  Reply judge_job(std::string_view body, const dashboard::Query& identity);
+  /// `query` is such an identity, and has `retry=true` if the sender will run flakes again.
+  Reply judge_job(std::string_view body, dashboard::Query query);
   /// Of GitHub's webhook. Events other than `workflow_job` and `workflow_run` are taken and dropped.
   Reply take_delivery(std::string_view event, std::string_view body);
 

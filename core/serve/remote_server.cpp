@@ -50,10 +50,14 @@ std::string RemoteServer::post(const std::string& path, std::string body) try {
     response = client_.send(request, Host(never_stopped));
   }
   if (response.ok()) return std::move(response.body);
-  throw Error("the server answered {}: {}", response.status,
-              shorten(model::redact(trim(response.body)), kLongestReason));
+  const std::string answer = fmt::format("the server answered {}: {}", response.status,
+                                         shorten(model::redact(trim(response.body)), kLongestReason));
+  if (response.transient()) throw ServerUnreachable(answer);
+  throw Error("{}", answer);
 } catch (const HttpError& error) {
-  throw Error("the server cannot be reached: {}", error.what());
+  const std::string reason = fmt::format("the server cannot be reached: {}", error.what());
+  if (error.transient()) throw ServerUnreachable(reason);
+  throw Error("{}", reason);
 }
 
 engine::Ingested RemoteServer::push(const Table& records, const Table& identity) {
@@ -76,8 +80,9 @@ engine::Ingested RemoteServer::push(const Table& records, const Table& identity)
   return total;
 }
 
-advice::GateResult RemoteServer::gate(const Table& job) {
-  return report::parse_gate_reply(post("/api/gate", RecordEncoder(job).line(job.record(0))));
+advice::GateResult RemoteServer::gate(const Table& job, advice::Retries retries) {
+  const char* path = retries == advice::Retries::follow ? "/api/gate?retry=true" : "/api/gate";
+  return report::parse_gate_reply(post(path, RecordEncoder(job).line(job.record(0))));
 }
 
 }  // namespace flakecast::serve

@@ -7,6 +7,12 @@
 
 namespace flakecast::serve {
 
+/// No answer came, or one that says to try later. A refusal, such as of the token, is a plain Error.
+class ServerUnreachable : public Error {
+ public:
+  explicit ServerUnreachable(std::string_view message) : Error("{}", message) {}
+};
+
 /// Another machine's `serve`, in place of a store. Every call throws Error unless the server did what was asked.
 class RemoteServer {
  public:
@@ -16,7 +22,7 @@ class RemoteServer {
   /// Sends the records a part at a time. `identity` has one record: the job that any test reports were from.
   engine::Ingested push(const Table& records, const Table& identity);
   /// `job` has one record.
-  advice::GateResult gate(const Table& job);
+  advice::GateResult gate(const Table& job, advice::Retries retries);
 
  private:
   std::string post(const std::string& path, std::string body);
