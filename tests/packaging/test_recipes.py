@@ -171,3 +171,14 @@ def test_a_mark_needs_no_permission_to_open_pull_requests(tmp_path, sites):
     assert play(runner, "mark"), runner.output
     assert "test_total" in call("git", "show", "mark-5-1:.github/flakecast-marks.yaml", cwd=tmp_path / "origin")
     assert "(https://github.com/example/shop/compare/main...mark-5-1?expand=1)" in runner.written("summary")[0]
+
+
+@pytest.mark.parametrize("token, status, passes", [("a-token", 1, True), ("", 1, False), ("", 0, True)])
+def test_the_gate_retries_and_records_unless_it_has_no_token(tmp_path, sites, token, status, passes):
+    sites.files = release_files("x86_64", "printf '<%s>' \"$@\"")
+    runner = Runner(tmp_path, sites, event="pull_request")
+    runner.context |= {"vars.FLAKECAST_SERVER": "https://ci.example", "secrets.FLAKECAST_TOKEN": token,
+                       "steps.tests.outputs.status": status}
+    assert runner.play(*WORKFLOWS["gate"]["jobs"]["test"]["steps"][-2:]) == passes
+    called = "<--retry><python -m pytest><--server><https://ci.example><--record><--allow-offline>"
+    assert (called in runner.output) == bool(token)

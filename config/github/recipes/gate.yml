@@ -1,5 +1,6 @@
-# A test job that stays green when every failure in it is flaky or inherited.
-# It reads the store that the workflow from `flakecast init --github` keeps. Replace OWNER as in that one.
+# A test job that stays green when each failure in it is inherited, or is a known flake that passes when run again.
+# It asks a central `flakecast serve`: set the variable FLAKECAST_SERVER and the secret FLAKECAST_TOKEN. docs/gate.md
+# has the changes for a store in the Actions cache. Replace OWNER as in the workflow from `flakecast init --github`.
 name: ci
 
 on:
@@ -28,12 +29,13 @@ jobs:
       - uses: OWNER/flakecast@v0.1.0
         with:
           download-token: ${{ secrets.FLAKECAST_DOWNLOAD_TOKEN }}
-          store: read
       - name: Gate
         env:
-          GITHUB_TOKEN: ${{ github.token }}
+          FLAKECAST_SERVER: ${{ vars.FLAKECAST_SERVER }}
+          FLAKECAST_TOKEN: ${{ secrets.FLAKECAST_TOKEN }}
           STATUS: ${{ steps.tests.outputs.status }}
-        # The trunk stays red, so that its failures are still learnt from.
+        # A pull request from a fork gets no secrets, so its tests alone decide.
         run: |
-          [ "$GITHUB_EVENT_NAME" = pull_request ] || exit "$STATUS"
-          flakecast gate report.xml --exit-status "$STATUS" --config .github/flakecast.yaml
+          [ -n "$FLAKECAST_TOKEN" ] || exit "$STATUS"
+          flakecast gate report.xml --exit-status "$STATUS" --retry "python -m pytest" \
+            --server "$FLAKECAST_SERVER" --record --allow-offline
