@@ -16,7 +16,7 @@ class Invocation;
 
 enum class ExitStatus {
   done = 0,
-  refused = 1,  ///< a finding reached --fail-on, the gate refused, or a rule's test failed
+  refused = 1,  ///< a finding reached --fail-on, the gate refused, a fix is not proven, or a rule's test failed
   failed = 2,   ///< nothing could be done
   partial = 3,  ///< an input or a plugin failed, and the rest worked
 };
@@ -26,6 +26,7 @@ enum class Format { text, json, markdown };
 /// The options that commands share, as they were typed.
 struct Arguments {
   std::vector<std::string> inputs;
+  std::vector<std::string> test_command;  ///< what follows `--` for `hunt`
   bool reads_history = false;
   bool needs_store = false;  ///< so ./flakecast.yaml is read even with inputs
   bool reads_logs = true;
@@ -78,6 +79,7 @@ void add_verdicts_command(CLI::App& program, CommandLine& line);
 void add_explain_command(CLI::App& program, CommandLine& line);
 void add_triage_command(CLI::App& program, CommandLine& line);
 void add_gate_command(CLI::App& program, CommandLine& line);
+void add_hunt_command(CLI::App& program, CommandLine& line);
 void add_mark_command(CLI::App& program, CommandLine& line);
 void add_quarantine_command(CLI::App& program, CommandLine& line);
 void add_audit_command(CLI::App& program, CommandLine& line);

@@ -1,6 +1,7 @@
 #include <spdlog/spdlog.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <csignal>
 #include <flakecast/text.hpp>
 #include <iostream>
@@ -43,6 +44,7 @@ ExitStatus run_program(int argc, char** argv) {
   add_verdicts_command(program, line);
   add_explain_command(program, line);
   add_triage_command(program, line);
+  add_hunt_command(program, line);
   add_gate_command(program, line);
   add_mark_command(program, line);
   add_quarantine_command(program, line);
@@ -64,6 +66,12 @@ ExitStatus run_program(int argc, char** argv) {
   if (argc == 1) {
     std::cerr << program.help();
     return ExitStatus::failed;
+  }
+  // CLI11 would read into these words, and split one such as [a,b].
+  if (std::string_view(argv[1]) == "hunt") {
+    char** const dashes = std::find(argv, argv + argc, std::string_view("--"));
+    if (dashes != argv + argc) line.arguments.test_command.assign(dashes + 1, argv + argc);
+    argc = static_cast<int>(dashes - argv);
   }
   try {
     program.parse(argc, argv);

@@ -1,4 +1,4 @@
 flakecast_stage(engine
   flakecast_advice flakecast_config flakecast_dispatch flakecast_host flakecast_incidents flakecast_rules
-  flakecast_runners flakecast_store
+  flakecast_hunt flakecast_runners flakecast_store
   PRIVATE flakecast_inputs)

@@ -63,7 +63,8 @@ TableBuilder with_further_tries(const Table& job, const FurtherTries& further) {
   const Array<TestId> roster = job.roster(original);
   const Array<float> durations = job.durations(original);
   std::vector<Result> results;
-  for (const TestId test : roster) {
+  const Array<TestId> order = job.run_order(original);
+  for (const TestId test : order.empty() ? roster : order) {
     const TestId own = translator.test(test);
     const Array<Result> tries = job.tries(original, test);
     const auto place = std::ranges::lower_bound(roster, test) - roster.begin();
@@ -81,7 +82,7 @@ TableBuilder with_further_tries(const Table& job, const FurtherTries& further) {
   if (!further.empty() && job.text(original.step) != kOutsideTests &&
       std::ranges::all_of(failed_tests(job, original), has_passed))
     record.outcome = outcome::pass;
-  whole.add(record, results);
+  order.empty() ? whole.add(record, results) : whole.add_in_order(record, results);
   return whole;
 }
 

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 #include <flakecast/error.hpp>
 #include <fstream>
 
@@ -24,6 +25,11 @@ std::string filter_flag(Words tests) {
 class GoogleTest final : public Runner {
  public:
   explicit GoogleTest(Words command) : command_(std::move(command)) {
+    constexpr std::string_view kSeedFlag = "--gtest_random_seed=";
+    for (const std::string_view word : command_) {
+      if (word.starts_with(kSeedFlag) && std::ranges::count(command_, "--gtest_shuffle"))
+        std::from_chars(word.begin() + kSeedFlag.size(), word.end(), seed_);
+    }
     std::erase_if(command_, [](std::string_view word) {
       return std::ranges::any_of(std::array{"--gtest_output", "--gtest_repeat", "--gtest_brief", "--gtest_fail_fast",
                                             "--gtest_shuffle", "--gtest_random_seed", "--gtest_color"},
@@ -32,6 +38,7 @@ class GoogleTest final : public Runner {
   }
 
   bool shuffles_by_seed() const override { return true; }
+  uint32_t seed_in_command() const override { return seed_; }
 
   Launch prepare(const Selection& selection, const std::filesystem::path& folder) const override {
     Launch launch{plain_command({.seed = selection.seed}),
@@ -71,6 +78,7 @@ class GoogleTest final : public Runner {
 
  private:
   Words command_;
+  uint32_t seed_ = 0;
 };
 
 }  // namespace

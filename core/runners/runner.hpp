@@ -19,6 +19,8 @@ class Runner {
 
   /// If so it runs a selection in an order of its own, and else in the selection's.
   virtual bool shuffles_by_seed() const = 0;
+  /// The seed with which the command as it was given shuffles; 0 if it has none.
+  virtual uint32_t seed_in_command() const { return 0; }
   /// The same for all the spellings of one test's name.
   virtual std::string key(std::string_view test) const { return std::string(test); }
 

@@ -58,7 +58,7 @@ void take_report(const Table& report, RunResult& run) {
     if (result.outcome != outcome::skipped) run.tests.push_back(std::move(result));
   }
   if (run.order.empty()) {
-    for (const TestId test : report.roster(record)) run.order.emplace_back(report.text(report.tests()[test].name));
+    for (const TestId test : report.run_order(record)) run.order.emplace_back(report.text(report.tests()[test].name));
   }
   if (is_red(record) && report.text(record.step) == kOutsideTests)
     run.fault = fmt::format("the run failed outside its tests: {}", split(report.text(record.message), '\n').front());

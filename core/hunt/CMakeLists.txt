@@ -1,0 +1,1 @@
+flakecast_stage(hunt flakecast_runners PRIVATE flakecast_model Boost::headers)
