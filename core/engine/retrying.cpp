@@ -70,7 +70,8 @@ TableBuilder with_further_tries(const Table& job, const FurtherTries& further) {
     const auto place = std::ranges::lower_bound(roster, test) - roster.begin();
     if (tries.empty()) results.push_back({own, outcome::pass, 0, durations.empty() ? 0 : durations[place]});
     for (const Result& first : tries)
-      results.push_back({own, first.outcome, translator.name(first.message), first.duration_s});
+      results.push_back(
+          {own, first.outcome, translator.name(first.message), first.duration_s, translator.name(first.location)});
     if (!further.contains(test)) continue;
     for (const runners::TestResult& again : further.at(test))
       results.push_back({own, again.outcome, whole.name(again.message), again.duration_s});

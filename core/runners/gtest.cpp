@@ -45,6 +45,8 @@ class GoogleTest final : public Runner {
                   {"GTEST_BRIEF=0", "GTEST_COLOR=no", "GTEST_FAIL_FAST=0", "GTEST_REPEAT=1", "GTEST_SHUFFLE=0"}};
     launch.command.push_back("--gtest_output=xml:" + report(folder).string());
     if (selection.tests.empty()) return launch;
+    // Shards are cut after the filter, so a job's own shard would lose these tests.
+    launch.environment.insert(launch.environment.end(), {"GTEST_TOTAL_SHARDS=1", "GTEST_SHARD_INDEX=0"});
     // The filter may be too long for an argument.
     write_file(folder / "flags", filter_flag(selection.tests));
     launch.command.push_back("--gtest_flagfile=" + (folder / "flags").string());

@@ -86,7 +86,8 @@ class Pytest final : public Runner {
     write_file(folder / "wanted.json", wanted.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
     write_file(folder / "flakecast_selection.py", kSelectingPlugin);
     const char* path = std::getenv("PYTHONPATH");
-    Launch launch{command_, {fmt::format("PYTHONPATH={}{}{}", folder.string(), path ? ":" : "", path ? path : "")}};
+    Launch launch{command_, {"PYTHONPATH=" + folder.string()}};
+    if (path && *path) launch.environment.front().append(":").append(path);
     launch.command.insert(launch.command.end(), {"-p", "flakecast_selection", report_flag(folder)});
     return launch;
   }

@@ -5,6 +5,7 @@ NEEDS       the number of a test without which the victim fails
 RATE, SEED  the victim fails by chance; each run of it draws the next number of this seed
 MESSAGE     what it then says
 CRASH       a polluted victim aborts the program
+BUSY        GoogleTest's victim fails while the process that started it runs several threads
 HANG        the victim starts a process in a session of its own, writes both ids to `pids`, and waits
 """
 
@@ -43,7 +44,8 @@ def run(number):
         os.abort()
     if polluted or numbers("NEEDS") - ran:
         raise ValueError("the cache is stale")
-    if random.Random(f"{os.environ.get('SEED')} {os.path.getsize('draws')}").random() < float(os.environ.get("RATE", 0)):
+    draw = random.Random(f"{os.environ.get('SEED')} {os.path.getsize('draws')}").random()
+    if draw < float(os.environ.get("RATE", 0)):
         raise ValueError(os.environ.get("MESSAGE", "the reply came late"))
 """
 
@@ -83,6 +85,8 @@ struct Case : testing::Test {
     const bool polluted = getenv("POLLUTERS") && all_ran("POLLUTERS");
     if (polluted && getenv("CRASH")) abort();
     if (polluted || !all_ran("NEEDS")) FAIL() << "the cache is stale";
+    const std::filesystem::directory_iterator threads("/proc/" + std::to_string(getppid()) + "/task");
+    if (getenv("BUSY") && std::distance(threads, {}) > 2) FAIL() << "timed out";
     std::seed_seq seed{std::stoi(setting("SEED", "0")), int(std::filesystem::file_size("draws"))};
     if (std::mt19937(seed)() / 4294967296.0 < std::stod(setting("RATE", "0")))
       FAIL() << setting("MESSAGE", "the reply came late");

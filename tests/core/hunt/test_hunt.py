@@ -62,6 +62,7 @@ def test_chance_is_not_blamed_on_other_tests(gtest):
     ({"polluters": "20 130"}, "polluted", [20, 130]),
     ({"polluters": 20, "crash": 1}, "polluted", [20]),
     ({"needs": 77}, "dependent", [77]),
+    ({"busy": 1}, "load", []),
     ({"rate": 1}, "broken", []),
     ({}, "not_reproduced", []),
 ])
