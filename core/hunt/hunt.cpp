@@ -13,6 +13,8 @@ namespace {
 constexpr double kChanceToBlameTests = 0.01;
 constexpr double kChanceToBlameLoad = 0.05;
 constexpr size_t kMostNeededTests = 4;
+/// Blaming another test takes so many anyway, and a race that shows in them saves a search.
+constexpr uint32_t kAloneInRound = 5;
 /// A seed puts a polluter first only one time in two.
 constexpr uint32_t kSeedsInRound = 6;
 
@@ -53,7 +55,7 @@ class Hunter {
 
   /// The conditions take turns, so that a short budget reaches them all.
   void search() {
-    const std::array<std::pair<Condition, uint32_t>, 4> turns{{{Condition::alone, 2},
+    const std::array<std::pair<Condition, uint32_t>, 4> turns{{{Condition::alone, kAloneInRound},
                                                                {Condition::order, 1},
                                                                {Condition::shuffled, has_seeds_ ? kSeedsInRound : 1},
                                                                {Condition::load, 2}}};
@@ -113,7 +115,7 @@ class Hunter {
       const Outcome outcome = trials_.after(suspects.before, suspects.seed).outcome;
       shown.runs += outcome != outcome::unknown;
       shown.failures += outcome == suspects.outcome;
-      if (!is_clear()) trials_.under(Condition::alone);
+      if (!is_clear() && count(Condition::alone).runs <= shown.runs) trials_.under(Condition::alone);
       if (!is_clear() || !is_steady_alone(suspects.outcome)) continue;
       findings_.others = suspects.before;
       findings_.after_others = {shown.runs,

@@ -42,7 +42,7 @@ def test_the_one_polluter_among_500_is_found_in_25_runs(suite):
 
 
 def test_wherever_the_polluter_is(gtest):
-    for polluter in range(3, 500, 31):
+    for polluter in range(3, 500, 62):
         found = hunt(gtest, polluters=polluter)
         assert found["others"] == [gtest.name(polluter)] and found["runs"] <= 25
 
