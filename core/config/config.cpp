@@ -85,7 +85,7 @@ Config load_config(const std::filesystem::path& file) {
       std::to_array<std::string_view>({"sources", "rules",  "detectors", "detector_timeout", "plugin_dirs", "trunk",
                                        "store",   "window", "retention", "lock_timeout",     "schedule",    "sinks",
                                        "routes",  "alerts", "owners",    "contacts",         "codeowners",  "marks",
-                                       "gate",    "serve"});
+                                       "gate",    "serve",  "quarantine"});
   const YamlNode root = YamlNode::load(file);
   root.allow_keys(kKeys);
   Config config;
@@ -100,6 +100,7 @@ Config load_config(const std::filesystem::path& file) {
   config.marks_are_named = marks.has_value();
   config.marks = marks ? marks->expanded().path() : file.parent_path() / config.marks;
   if (const auto gate = root.find("gate")) config.gate = read_gate_policy(*gate);
+  if (const auto quarantine = root.find("quarantine")) config.quarantine = read_quarantine_policy(*quarantine);
   if (const auto sinks = root.find("sinks")) read_sinks(*sinks, config);
   if (const auto schedule = root.find("schedule")) config.schedule = read_schedule(*schedule);
   if (const auto serve = root.find("serve")) config.serving = read_serving(*serve);

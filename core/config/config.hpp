@@ -9,6 +9,7 @@
 
 #include "config/alerting.hpp"
 #include "config/gate_policy.hpp"
+#include "config/quarantine_policy.hpp"
 #include "config/serving.hpp"
 
 namespace flakecast::config {
@@ -43,6 +44,7 @@ struct Config {
   std::filesystem::path marks = "flakecast-marks.yaml";
   bool marks_are_named = false;  ///< so the file must exist
   GatePolicy gate;
+  QuarantinePolicy quarantine;
 
   StoreLocation store;
   int64_t window = 90 * kDay;

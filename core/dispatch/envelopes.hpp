@@ -14,7 +14,7 @@ struct IncidentNotice {
   const model::Incident* incident;
   const Audience* audience;
   std::string_view event{};   ///< opened, updated or resolved
-  std::string_view change{};  ///< reopened, worse, wider, reminder or test; may be empty
+  std::string_view change{};  ///< reopened, worse, wider, reminder, test or a QuarantineChange; may be empty
 };
 
 class AlertWriter {

@@ -13,6 +13,7 @@ struct RoutedIncident {
   bool stands_alone = false;  ///< it is confirmed, and no other incident speaks for it
   bool missed = false;        ///< it came and went between two scans, not long ago
   std::string_view update{};  ///< what has changed for those who know of it
+  bool enters_quarantine = false;
 
   IncidentNotice notice(std::string_view event = {}, std::string_view change = {}) const {
     return {incident, &audience, event, change};
@@ -68,7 +69,19 @@ class Planner {
     if (incident.is_over() && routed.muted) incident.heard = true;
     routed.missed = incident.is_over() && latest.resolved && !incident.heard &&
                     request_.now - latest.last_seen <= request_.alerting.incidents.reopen;
-    if (incident.is_open() && !incident.acknowledged) routed.update = update_of(incident);
+    const auto found = request_.quarantine.find(incident.id);
+    const QuarantineChange quarantine = found == request_.quarantine.end() ? QuarantineChange::none : found->second;
+    if (quarantine > QuarantineChange::on_time) {
+      static constexpr auto kWords =
+          std::to_array<std::string_view>({"", "", "released", "quarantined", "not_fixed", "overdue"});
+      routed.update = kWords[static_cast<size_t>(quarantine)];
+      // A graver incident may explain the reds, but it does not say that a test is left out.
+      routed.stands_alone = incident.confirmed && incident.merged_into.empty();
+      routed.enters_quarantine = quarantine == QuarantineChange::quarantined;
+    } else if (incident.is_open() && !incident.acknowledged) {
+      routed.update = update_of(incident);
+      if (quarantine == QuarantineChange::on_time && routed.update == "reminder") routed.update = {};
+    }
     return routed;
   }
 
@@ -95,7 +108,7 @@ class Planner {
     } else if (knows) {
       if (routed.stands_alone && !routed.update.empty()) notice = routed.notice("updated", routed.update);
     } else if (is_wanted && incident.is_open()) {
-      notice = routed.notice("opened", incident.reopened ? "reopened" : "");
+      notice = routed.notice("opened", routed.enters_quarantine ? routed.update : incident.reopened ? "reopened" : "");
       incident.told.insert(sink);
     }
     if (notice) {

@@ -7,6 +7,16 @@
 
 namespace flakecast::dispatch {
 
+/// What the quarantine has to say of an incident's tests. Where they differ, the greatest is told.
+enum class QuarantineChange {
+  none,
+  on_time,  ///< they are within their deadlines, so no reminder is due
+  released,
+  quarantined,
+  not_fixed,
+  overdue,
+};
+
 struct PlanRequest {
   const config::Alerting& alerting;
   const Router& router;
@@ -16,6 +26,7 @@ struct PlanRequest {
   int64_t alerts_so_far = 0;
   bool has_history = true;       ///< false while the store is empty, and so the backlog is still to come
   std::string_view dashboard{};  ///< its public address, if it has one
+  std::map<std::string, QuarantineChange> quarantine{};  ///< by the incident's id
 };
 
 struct Plan {

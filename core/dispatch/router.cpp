@@ -42,6 +42,7 @@ Router::Router(const config::Alerting& alerting)
 }
 
 model::Texts Router::owners_of(const model::FindingSummary& summary) const {
+  if (!summary.facet("assignees").empty()) return summary.facet("assignees");
   for (const config::OwnerRule& rule : owner_rules_) {
     if (match_holds(rule.match, summary, {})) return {rule.owners.begin(), rule.owners.end()};
   }

@@ -6,6 +6,7 @@
 
 #include "dispatch/resending.hpp"
 #include "engine/ingesting.hpp"
+#include "engine/quarantining.hpp"
 #include "engine/sinks.hpp"
 #include "incidents/future_times.hpp"
 #include "incidents/sink_findings.hpp"
@@ -33,6 +34,11 @@ std::function<bool(uint64_t)> by_chance_test(const History& history) {
     }
     return !(*others)->contains(red);
   };
+}
+
+dispatch::QuarantineChange news_of(const Finding& finding, const QuarantineNews& news) {
+  const auto found = news.find(finding.key);
+  return finding.role == Role::flakiness && found != news.end() ? found->second : dispatch::QuarantineChange::none;
 }
 
 void put_open_first(std::vector<model::ReportedFinding>& findings) {
@@ -87,6 +93,7 @@ IncidentUpdate follow_incidents(Task& task, analysis::Analysis& analysis, Source
     if (incident.latest.role == Role::cause) incident.latest.role = task.plugins().role_of(incident.latest.kind);
   }
 
+  const QuarantineNews news = follow_quarantine(task, analysis);
   std::ranges::move(incidents::check_sources(reports, update.state.sources, policy, history.now()),
                     std::back_inserter(analysis.findings));
   std::ranges::move(incidents::check_sinks(health_of_sinks(task.config(), store), history.now(), std::time(nullptr)),
@@ -94,8 +101,11 @@ IncidentUpdate follow_incidents(Task& task, analysis::Analysis& analysis, Source
   put_open_first(analysis.findings);
   std::vector<model::FindingSummary> summaries;
   summaries.reserve(analysis.findings.size());
-  for (const model::ReportedFinding& finding : analysis.findings)
+  for (const model::ReportedFinding& finding : analysis.findings) {
     summaries.push_back(incidents::summary_of(finding, history));
+    // An entry brings back an incident that was over, as a new red does.
+    if (news_of(finding, news) == dispatch::QuarantineChange::quarantined) summaries.back().last_seen = history.now();
+  }
 
   incidents::ScanContext context{history.now(), window_start, update.state.last_scan == 0,
                                  incidents::data_gaps_of(reports, update.state.sources, policy, history.now())};
@@ -106,6 +116,8 @@ IncidentUpdate follow_incidents(Task& task, analysis::Analysis& analysis, Source
   context.is_by_chance = by_chance_test(history);
   incidents::Tracked tracked = incidents::track_incidents(update.incidents, summaries, policy, context);
   join_findings(task, analysis, tracked.ids, update.incidents);
+  for (const model::ReportedFinding& finding : analysis.findings)
+    update.quarantine[finding.id] = news_of(finding, news);
   update.changes = std::move(tracked.changes);
   return update;
 }
@@ -128,9 +140,15 @@ std::optional<IncidentUpdate> plan_update(Task& task, analysis::Analysis& analys
     return std::nullopt;
   }
   if (!analysis.history().records().empty()) update.state.last_scan = now;
-  dispatch::PlanRequest request{
-      task.config().alerting,   router, sinks, update.changes, now, store.alerts_so_far(), update.state.last_scan != 0,
-      task.config().serving.url};
+  dispatch::PlanRequest request{task.config().alerting,
+                                router,
+                                sinks,
+                                update.changes,
+                                now,
+                                store.alerts_so_far(),
+                                update.state.last_scan != 0,
+                                task.config().serving.url,
+                                update.quarantine};
   const std::vector<model::Alert> missed =
       dispatch::plan_missed(update.incidents, store.load_sinks_health(), request, std::time(nullptr));
   request.alerts_so_far += std::ssize(missed);

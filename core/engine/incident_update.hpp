@@ -13,13 +13,15 @@ struct IncidentUpdate {
   std::vector<model::Incident> before;
   std::vector<model::Incident> incidents{};
   model::Changes changes{};
+  std::map<std::string, dispatch::QuarantineChange> quarantine{};  ///< by the incident's id
   dispatch::Plan plan{};
 };
 
 /// How the reading of each source went. Nothing between scans, when incidents may open but none can be said to be over.
 using SourceReports = std::optional<std::span<const model::SourceReport>>;
 
-/// Adds findings about the sources to the analysis, and gives every finding its incident's id. Saves nothing.
+/// Adds findings about the sources and the quarantine to the analysis, and gives every finding its incident's id. Saves
+/// nothing.
 IncidentUpdate follow_incidents(Task& task, analysis::Analysis& analysis, SourceReports fetched);
 
 /// The same, with the alerts that are due. Nothing for a scan as of a time before the last one.

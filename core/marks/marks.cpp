@@ -38,6 +38,16 @@ bool names_test(const Mark& mark, const History& history, RecordId id, TestId te
       named, [&](const Test& other) { return history.original_of(id, &other - &tests.front()) == original; });
 }
 
+void check_fix(const Mark& mark) {
+  constexpr size_t kShortestCommit = 4;
+  if (mark.test.empty() || !mark.run.empty() || !mark.job.empty() || mark.attempt)
+    throw Error("only a test can be marked as fixed, and not in one run or job");
+  if (mark.since || mark.until || mark.deadline)
+    throw Error("a fix counts from its commit, and has no end or deadline");
+  if (mark.fixed.size() < kShortestCommit || mark.fixed.find_first_not_of("0123456789abcdef") != std::string::npos)
+    throw Error(R"("{}" is no commit: give at least {} digits of its hash)", mark.fixed, kShortestCommit);
+}
+
 }  // namespace
 
 Time end_of_mark(Time time, std::string_view text) {
@@ -46,6 +56,14 @@ Time end_of_mark(Time time, std::string_view text) {
 
 void check_mark(const Mark& mark) {
   if (mark.run.empty() && mark.job.empty() && mark.test.empty()) throw Error("a mark must name a run, a job or a test");
+  if (!mark.link.empty() && !mark.link.starts_with("https://") && !mark.link.starts_with("http://"))
+    throw Error("the link must start with https:// or http://");
+  if (mark.is_fix()) {
+    check_fix(mark);
+    return;
+  }
+  if (!mark.quarantines() && (!mark.owner.empty() || !mark.link.empty() || mark.deadline))
+    throw Error("an owner, a link and a deadline are for a test that is marked as flaky in every run");
   if (!mark.test.empty() && !is_cause_of_failure(mark.cause)) {
     throw Error("a test can be broken, inherited, flaky or infra, but only a job can be {}", to_string(mark.cause));
   }
@@ -58,7 +76,7 @@ model::Overrides overrides_from(const std::vector<Mark>& marks, const History& h
     const Record& red = history.record(id);
     if (!is_red(red)) continue;
     for (const Mark& mark : marks) {
-      if (!covers_job(mark, history, id)) continue;
+      if (mark.is_fix() || !covers_job(mark, history, id)) continue;
       if (mark.test.empty()) {
         // To call a job flaky says nothing of the tests that it may fail.
         const bool would_excuse_tests =
@@ -80,6 +98,7 @@ std::string describe(const Mark& mark) {
   const std::string& what = !mark.test.empty() ? mark.test : mark.job;
   std::string reason =
       fmt::format("{} is marked as {}", what.empty() ? "run " + mark.run : what, to_string(mark.cause));
+  if (mark.is_fix()) reason = fmt::format("{} is marked as fixed by {}", what, mark.fixed);
   if (mark.until) reason += " until " + format_minute(mark.until);
   return mark.note.empty() ? reason : fmt::format("{}: {}", reason, mark.note);
 }

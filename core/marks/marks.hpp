@@ -15,7 +15,14 @@ struct Mark {
   Time since = 0;  ///< by the time that a red finished
   Time until = 0;
   std::string note{};
+  std::string fixed{};  ///< the commit that should have fixed the test; such a mark has no cause, and covers no red
+  // For a test's entry in the quarantine.
+  std::string owner{}, link{};
+  Time added = 0;
+  Time deadline = 0;
 
+  bool is_fix() const { return !fixed.empty(); }
+  bool quarantines() const { return !test.empty() && run.empty() && cause == cause::flaky; }
   bool is_in_force(Time time) const { return time == 0 || (time >= since && (until == 0 || time < until)); }
 };
 
@@ -28,7 +35,7 @@ Time end_of_mark(Time time, std::string_view text);
 /// Throws Error if the mark says something that cannot be.
 void check_mark(const Mark& mark);
 
-/// Masks its names as the history does, and its note.
+/// Masks its names as the history does, and its note and link.
 void mask_secrets(Mark& mark);
 
 /// A file that does not exist has none. Throws Error, with the file, line and column.

@@ -24,18 +24,33 @@ constexpr std::string_view kNewFile =
 constexpr auto kNamingFields = std::to_array<std::pair<const char*, std::string Mark::*>>(
     {{"test", &Mark::test}, {"run", &Mark::run}, {"job", &Mark::job}, {"repo", &Mark::repo}});
 
+constexpr auto kTellingFields = std::to_array<std::pair<const char*, std::string Mark::*>>(
+    {{"owner", &Mark::owner}, {"link", &Mark::link}, {"note", &Mark::note}});
+
 Mark read_mark(const config::YamlNode& entry) {
   static constexpr auto kKeys =
-      std::to_array<std::string_view>({"test", "run", "job", "repo", "attempt", "as", "since", "until", "note"});
+      std::to_array<std::string_view>({"test", "run", "job", "repo", "attempt", "as", "since", "until", "note", "fixed",
+                                       "owner", "link", "added", "deadline"});
   entry.allow_keys(kKeys);
-  Mark mark{.cause = static_cast<Cause>(entry.at("as").one_of(kCauseNames, "verdict"))};
+  Mark mark;
+  if (const auto fixed = entry.find("fixed")) {
+    if (entry.find("as")) throw fixed->error(R"(a mark has "as" or "fixed", and not both)");
+    mark.fixed = to_lower(fixed->text());
+    if (mark.fixed.empty()) throw fixed->error(R"("fixed" needs a commit)");
+  } else {
+    mark.cause = static_cast<Cause>(entry.at("as").one_of(kCauseNames, "verdict"));
+  }
   for (const auto& [key, field] : kNamingFields) {
     if (const auto value = entry.find(key)) mark.*field = value->text();
   }
   if (const auto attempt = entry.find("attempt")) mark.attempt = attempt->integer();
   if (const auto since = entry.find("since")) mark.since = since->time();
   if (const auto until = entry.find("until")) mark.until = end_of_mark(until->time(), until->text());
-  if (const auto note = entry.find("note")) mark.note = note->text();
+  if (const auto added = entry.find("added")) mark.added = added->time();
+  if (const auto last = entry.find("deadline")) mark.deadline = end_of_mark(last->time(), last->text());
+  for (const auto& [key, field] : kTellingFields) {
+    if (const auto value = entry.find(key)) mark.*field = value->text();
+  }
   mask_secrets(mark);
   try {
     check_mark(mark);
@@ -62,10 +77,18 @@ std::string entry_text(const Mark& mark, std::string_view indent, std::string_vi
     if (!(mark.*field).empty()) yaml << key << YAML::DoubleQuoted << mark.*field;
   }
   if (mark.attempt) yaml << "attempt" << mark.attempt;
-  yaml << "as" << std::string(to_string(mark.cause));
+  if (mark.is_fix()) {
+    yaml << "fixed" << YAML::DoubleQuoted << mark.fixed;
+  } else {
+    yaml << "as" << std::string(to_string(mark.cause));
+  }
   if (mark.since) yaml << "since" << format_time(mark.since);
   if (mark.until) yaml << "until" << format_time(mark.until);
-  if (!mark.note.empty()) yaml << "note" << YAML::DoubleQuoted << mark.note;
+  if (mark.added) yaml << "added" << format_time(mark.added);
+  if (mark.deadline) yaml << "deadline" << format_time(mark.deadline);
+  for (const auto& [key, field] : kTellingFields) {
+    if (!(mark.*field).empty()) yaml << key << YAML::DoubleQuoted << mark.*field;
+  }
   yaml << YAML::EndMap << YAML::EndSeq;
   std::string text;
   for (const std::string_view line : split(yaml.c_str(), '\n')) text += fmt::format("{}{}{}", indent, line, line_end);
@@ -106,7 +129,7 @@ class FolderLock {
 
 void mask_secrets(Mark& mark) {
   for (const auto& [key, field] : kNamingFields) mark.*field = model::mask_name(mark.*field);
-  mark.note = mask_tokens(std::move(mark.note));
+  for (const auto& [key, field] : kTellingFields) mark.*field = mask_tokens(std::move(mark.*field));
 }
 
 std::vector<Mark> load_marks(const std::filesystem::path& file) {

@@ -21,6 +21,7 @@ std::string run_update_json(const History& history, const advice::RunUpdate& upd
 std::string gate_json(const advice::GateResult& result);
 std::string quarantine_json(const advice::Quarantine& quarantine);
 std::string audit_json(const History& history, const advice::Audit& audit);
-std::string mark_json(const marks::Mark& mark, const std::filesystem::path& file);
+std::string mark_json(const marks::Mark& mark, const std::filesystem::path& file,
+                      const std::optional<advice::Recovery>& recovery);
 
 }  // namespace flakecast::report

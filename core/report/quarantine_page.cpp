@@ -5,6 +5,19 @@
 #include "report/phrases.hpp"
 
 namespace flakecast::report {
+namespace {
+
+void write_stay(Page& page, const advice::QuarantineEntry& entry) {
+  if (entry.since) page.row({"Since", Tone::faint}, {{format_minute(entry.since)}});
+  if (entry.deadline) {
+    page.row({"Deadline", Tone::faint}, {{format_minute(entry.deadline) + (entry.overdue ? ", overdue" : ""),
+                                          entry.overdue ? Tone::bad : Tone::plain}});
+  }
+  if (entry.recovery) page.row({"Passes", Tone::faint}, {{entry.recovery->phrase()}});
+  if (!entry.link.empty()) page.row({"Link", Tone::faint}, {{entry.link, Tone::plain, entry.link}});
+}
+
+}  // namespace
 
 void write_quarantine(Page& page, const advice::Quarantine& quarantine) {
   const auto write_list = [&](const char* heading, const std::vector<advice::QuarantineEntry>& entries) {
@@ -13,7 +26,8 @@ void write_quarantine(Page& page, const advice::Quarantine& quarantine) {
       page.row({std::to_string(rank++), Tone::faint}, {{entry.test, Tone::strong}});
       page.row({}, {{entry.cost.reds ? fmt::format("{}; it cost {}", entry.reason, cost_phrase(entry.cost))
                                      : entry.reason}});
-      if (entry.finding) write_owners(page, entry.finding->owners);
+      write_owners(page, entry.owners);
+      if (&entries == &quarantine.worth_it) write_stay(page, entry);
     }
   };
   if (quarantine.worth_it.empty()) page.paragraph({{"No test is worth quarantining."}});

@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <boost/algorithm/string/replace.hpp>
 
 #include "report/json_text.hpp"
+#include "report/runner_filters.hpp"
 
 namespace flakecast::report {
 namespace {
@@ -41,17 +43,15 @@ def pytest_sessionfinish(session, exitstatus):
     if KEEP_THEM and exitstatus == 5:  # no test is in quarantine
         session.exitstatus = 0)py";
 
-constexpr std::string_view kMaskedId = "…";
-
 bool is_control(char c) { return static_cast<unsigned char>(c) < ' '; }
 
-}  // namespace
-
+/// A Python module for pytest's -p. Its --deselect will not do, since that also drops each test whose name goes on.
 std::string pytest_plugin(std::span<const std::string> tests, Selection selection) {
   return fmt::format(kPytestPlugin, selection == Selection::only ? "True" : "False",
                      json_text(std::vector(tests.begin(), tests.end()), 4));
 }
 
+/// The value for --gtest_filter.
 std::string gtest_filter(std::span<const std::string> tests, Selection selection) {
   const bool only = selection == Selection::only;
   if (tests.empty()) return only ? "-*" : "*";
@@ -65,7 +65,8 @@ std::string gtest_filter(std::span<const std::string> tests, Selection selection
   return fmt::format("{}{}", only ? "" : "-", fmt::join(patterns, ":"));
 }
 
-std::string ctest_pattern(std::span<const std::string> tests) {
+/// The pattern for CTest's -E or -R.
+std::string ctest_pattern(std::span<const std::string> tests, Selection /*selection*/) {
   std::string pattern;
   for (const std::string& test : tests) {
     pattern += pattern.empty() ? "^" : "|^";
@@ -76,6 +77,20 @@ std::string ctest_pattern(std::span<const std::string> tests) {
     pattern += '$';
   }
   return pattern.empty() ? "^$" : boost::replace_all_copy(pattern, kMaskedId, ".+");
+}
+
+}  // namespace
+
+std::span<const Runner> runners() {
+  static constexpr auto kRunners = std::to_array<Runner>({{"pytest", pytest_plugin},
+                                                          {"gtest", gtest_filter},
+                                                          {"ctest", ctest_pattern},
+                                                          {"go", go_pattern, go_selector},
+                                                          {"jest", jest_pattern, jest_selector},
+                                                          {"playwright", playwright_pattern, playwright_selector},
+                                                          {"gradle", gradle_script, java_selector},
+                                                          {"maven", maven_pattern, java_selector}});
+  return kRunners;
 }
 
 }  // namespace flakecast::report

@@ -8,13 +8,18 @@ namespace flakecast::report {
 
 enum class Selection { all_but, only };
 
-/// A Python module for pytest's -p. Its --deselect will not do, since that also drops each test whose name goes on.
-std::string pytest_plugin(std::span<const std::string> tests, Selection selection);
+struct Runner {
+  std::string_view name;
+  /// What to give the runner. An ellipsis in a name stands for any text.
+  std::string (*filter)(std::span<const std::string> tests, Selection selection);
+  /// The same text for tests that the runner cannot tell apart, and none for one that it cannot select.
+  /// Null if it selects by whole names.
+  std::string (*selector)(std::string_view test) = nullptr;
+};
 
-/// The value for --gtest_filter.
-std::string gtest_filter(std::span<const std::string> tests, Selection selection);
+std::span<const Runner> runners();
 
-/// The pattern for CTest's -E or -R.
-std::string ctest_pattern(std::span<const std::string> tests);
+/// The import path in the name of a Go test; empty for any other name.
+std::string go_package_of(std::string_view test);
 
 }  // namespace flakecast::report

@@ -14,6 +14,8 @@ on:
         options: [flaky, broken, inherited, infra]
       until:
         default: 14d
+      fixed:
+        description: In place of a verdict, the commit that fixed the test
 
 permissions:
   contents: write
@@ -31,8 +33,14 @@ jobs:
           WHAT: ${{ inputs.what }}
           VERDICT: ${{ inputs.verdict }}
           UNTIL: ${{ inputs.until }}
+          FIXED: ${{ inputs.fixed }}
         run: |
-          flakecast mark --config .github/flakecast.yaml --as "$VERDICT" --until "$UNTIL" -- "$WHAT"
+          if [ -n "$FIXED" ]; then
+            flakecast mark --config .github/flakecast.yaml --fixed "$FIXED" -- "$WHAT"
+            VERDICT=fixed
+          else
+            flakecast mark --config .github/flakecast.yaml --as "$VERDICT" --until "$UNTIL" -- "$WHAT"
+          fi
           branch=mark-$GITHUB_RUN_ID-$GITHUB_RUN_ATTEMPT
           git switch --create "$branch"
           git add .github/flakecast-marks.yaml

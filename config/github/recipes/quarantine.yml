@@ -1,5 +1,6 @@
 # Leaves the costliest flaky tests out of the job that blocks, and runs them in one that does not.
 # It reads the store that the workflow from `flakecast init --github` keeps. Replace OWNER as in that one.
+# To hear when a test enters, overstays and leaves, add `quarantine: {alerts: true}` to .github/flakecast.yaml.
 name: ci
 
 on:

@@ -111,9 +111,11 @@ Incident read_incident(const json& finding) {
 
 std::string incident_headline(const Message& message) {
   static const std::map<std::string_view, std::string_view> labels{
-      {"test", "Test alert"},     {"reopened", "Reopened"}, {"worse", "Worse"},       {"wider", "Spreading"},
-      {"reminder", "Still open"}, {"updated", "Updated"},   {"resolved", "Resolved"}, {"critical", "Critical"},
-      {"warning", "Warning"},     {"info", "Info"}};
+      {"test", "Test alert"},     {"reopened", "Reopened"},         {"worse", "Worse"},
+      {"wider", "Spreading"},     {"reminder", "Still open"},       {"updated", "Updated"},
+      {"resolved", "Resolved"},   {"critical", "Critical"},         {"warning", "Warning"},
+      {"info", "Info"},           {"quarantined", "Quarantined"},   {"overdue", "Overdue"},
+      {"not_fixed", "Not fixed"}, {"released", "Out of quarantine"}};
   static const std::map<std::string_view, std::string_view> endings{
       {"fixed", "Resolved (fixed)"},
       {"quiet", "Resolved (quiet, not known to be fixed)"},

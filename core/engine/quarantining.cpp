@@ -1,0 +1,229 @@
+#include "engine/quarantining.hpp"
+
+#include <flakecast/test_names.hpp>
+#include <flakecast/text.hpp>
+#include <nlohmann/json.hpp>
+
+#include "incidents/summaries.hpp"
+
+namespace flakecast::engine {
+namespace {
+
+using advice::QuarantineEntry;
+using dispatch::QuarantineChange;
+
+constexpr const char* kQuarantineScope = "quarantine";
+constexpr const char* kEntriesKey = "entries";
+
+/// What one scan leaves for the next about a test in quarantine.
+struct Stay {
+  Time since = 0;
+  std::string repo{};
+  bool told_of_entry = false;
+  bool told_of_deadline = false;
+  bool told_of_stop =
+      false;  ///< once a stay, since a test that only the quarantine stops runs again when it is unlisted
+  std::string failed_fix{};
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Stay, since, repo, told_of_entry, told_of_deadline, told_of_stop,
+                                                failed_fix)
+using Stays = std::map<std::string, Stay>;
+
+Stays load_stays(Task& task) {
+  if (!task.has_store()) return {};
+  const auto state = task.store(store::Access::read).load_state(kQuarantineScope);
+  const auto found = state.find(kEntriesKey);
+  return found == state.end() ? Stays() : nlohmann::json::parse(found->second).get<Stays>();
+}
+
+/// For a test that no detector reports. It has the key that the detector would give it, so that one incident serves
+/// both.
+model::ReportedFinding finding_of_entry(const QuarantineEntry& entry, const History& history) {
+  model::ReportedFinding finding{{.kind = "flaky_test", .title = fmt::format("{} is flaky", entry.test)}};
+  finding.key = fmt::format("{}\n{}\n{}", entry.repo, entry.key ? history.text(entry.key->component) : "", entry.test);
+  finding.subject = {{"test", entry.test},
+                     {"tests", std::vector{entry.test}},
+                     {"platforms", std::vector<std::string>()},
+                     {"repos", entry.repo.empty() ? std::vector<std::string>() : std::vector{entry.repo}}};
+  const std::string_view file =
+      entry.key ? container_of(history, entry.key->original) : split_test_name(entry.test).container;
+  if (file.find_first_of("/.") != std::string_view::npos) finding.subject["file"] = std::string(file);
+  finding.role = Role::flakiness;
+  finding.id = stable_hash(fmt::format("{}\n{}", finding.kind, finding.key)).substr(0, 10);
+  finding.detector = kQuarantineScope;
+  finding.first_seen = finding.last_seen = entry.since ? entry.since : history.now();
+  return finding;
+}
+
+advice::Quarantine choose_with(Task& task, const analysis::Analysis& analysis, advice::QuarantineRequest request,
+                               const Stays& stays) {
+  for (const auto& [test, stay] : stays) request.entered[test] = stay.since;
+  return advice::choose_quarantine(analysis, task.marks(), request);
+}
+
+std::string stay_sentence(const QuarantineEntry& entry) {
+  std::string text = fmt::format("{} is in quarantine", entry.test);
+  if (entry.since) text += fmt::format(" since {}", format_minute(entry.since));
+  if (entry.deadline)
+    text += fmt::format(", and {} due out by {}", entry.overdue ? "was" : "is", format_minute(entry.deadline));
+  text += fmt::format(": {}.", entry.reason);
+  if (entry.recovery) text += fmt::format(" So far {}.", entry.recovery->phrase());
+  return entry.link.empty() ? text : fmt::format("{} See {}", text, entry.link);
+}
+
+/// Writes the entries into the findings, and works out what is new since the last scan.
+class QuarantineTeller {
+ public:
+  QuarantineTeller(const analysis::Analysis& analysis, Stays& stays) : analysis_(analysis), stays_(stays) {}
+
+  void tell_of_stay(const QuarantineEntry& entry) {
+    Stay& stay = stays_.at(entry.test);
+    const advice::Fix* fix = entry.recovery && entry.recovery->fix ? &*entry.recovery->fix : nullptr;
+    const std::string failed_fix = fix && fix->state == advice::Fix::State::not_fixed ? fix->commit : "";
+    QuarantineChange change = QuarantineChange::none;
+    if (std::exchange(stay.failed_fix, failed_fix) != failed_fix && !failed_fix.empty())
+      change = QuarantineChange::not_fixed;
+    if (!std::exchange(stay.told_of_deadline, entry.overdue) && entry.overdue) change = QuarantineChange::overdue;
+    if (!std::exchange(stay.told_of_entry, true)) change = QuarantineChange::quarantined;
+    Part& part = add(entry, change, stay_sentence(entry));
+    part.has_stay = true;
+    part.is_overdue |= entry.overdue;
+  }
+
+  void tell_of_leaving(const QuarantineEntry& entry) {
+    add(entry, QuarantineChange::released, fmt::format("{} has left the quarantine: {}.", entry.test, entry.reason));
+  }
+
+  /// No entry may be used after this, since it moves the findings.
+  QuarantineNews write_into(std::vector<model::ReportedFinding>& findings) {
+    QuarantineNews news;
+    for (auto& [key, part] : parts_) {
+      model::ReportedFinding& finding =
+          part.position ? findings[*part.position] : findings.emplace_back(std::move(part.own));
+      finding.details.insert(finding.details.begin(), part.sentences.begin(), part.sentences.end());
+      if (!part.owners.empty()) {
+        finding.owners = part.owners;
+        finding.subject["assignees"] = std::vector(part.owners.begin(), part.owners.end());
+      }
+      finding.severity = std::max(finding.severity, Severity::warning);
+      if (part.has_stay) {
+        keep_open(finding, part.is_overdue);
+      } else if (!part.position) {
+        finding.resolved = true;
+        finding.resolution = Resolution::quiet;
+        finding.ended_at = finding.last_seen;
+      }
+      news[key] = part.change == QuarantineChange::none && !part.is_overdue ? QuarantineChange::on_time : part.change;
+    }
+    return news;
+  }
+
+ private:
+  /// What is to be said in one finding.
+  struct Part {
+    std::optional<size_t> position{};  ///< among the findings; if not set, `own` is to be added
+    model::ReportedFinding own{};
+    std::vector<std::string> sentences{};
+    model::Texts owners{};
+    QuarantineChange change = QuarantineChange::none;
+    bool has_stay = false;
+    bool is_overdue = false;
+  };
+
+  static void keep_open(model::ReportedFinding& finding, bool is_overdue) {
+    finding.title += is_overdue ? " (overdue in quarantine)" : " (in quarantine)";
+    finding.advice =
+        "Fix it, and name the fix with `flakecast mark TEST --fixed COMMIT`. Keep it running with `--only`.";
+    finding.resolved = false;
+    finding.resolution.reset();
+    finding.ended_at = 0;
+    finding.confirm_after = 0;  // it is left out from now on, however sure the finding is
+  }
+
+  Part& add(const QuarantineEntry& entry, QuarantineChange change, std::string sentence) {
+    model::ReportedFinding own =
+        entry.finding ? model::ReportedFinding() : finding_of_entry(entry, analysis_.history());
+    Part& part = parts_[entry.finding ? entry.finding->key : own.key];
+    if (entry.finding) part.position = entry.finding - analysis_.findings.data();
+    part.own = std::move(own);
+    if (!entry.owner.empty()) part.owners.insert(entry.owner);
+    // Sinks show only the first details, so the news goes first.
+    part.sentences.insert(change > part.change ? part.sentences.begin() : part.sentences.end(), std::move(sentence));
+    part.change = std::max(part.change, change);
+    return part;
+  }
+
+  const analysis::Analysis& analysis_;
+  Stays& stays_;
+  std::map<std::string, Part> parts_;
+};
+
+const QuarantineEntry* find_entry(const std::vector<QuarantineEntry>& entries, const std::string& test) {
+  const auto found = std::ranges::find(entries, test, &QuarantineEntry::test);
+  return found == entries.end() ? nullptr : &*found;
+}
+
+/// Of a test that was in quarantine and is not now.
+QuarantineEntry last_entry(const analysis::Analysis& analysis, const advice::Quarantine& quarantine,
+                           const std::string& test, const Stay& stay) {
+  QuarantineEntry entry{.test = test, .reason = "it has no mark in force, and no flake in the window"};
+  for (const auto* list :
+       {&quarantine.earned_back, &quarantine.held_back, &quarantine.stopped, &quarantine.past_most}) {
+    if (const QuarantineEntry* found = find_entry(*list, test)) entry = *found;
+  }
+  if (!entry.key) {
+    const std::vector<TestKey> keys = TestTimelines(analysis.history()).find(test);
+    if (!keys.empty()) entry.key = keys.front();
+  }
+  entry.since = stay.since;
+  entry.repo = stay.repo;
+  return entry;
+}
+
+}  // namespace
+
+advice::Quarantine quarantine_of(Task& task, const analysis::Analysis& analysis, const config::QuarantinePolicy& policy,
+                                 const std::string& repo) {
+  Stays stays = load_stays(task);
+  std::erase_if(stays, [&](const auto& stay) { return !repo.empty() && stay.second.repo != repo; });
+  const bool is_stricter = policy.least_reds > task.config().quarantine.least_reds;
+  advice::Quarantine quarantine = choose_with(task, analysis, {policy, repo, !is_stricter}, stays);
+  std::optional<dispatch::Router> router;
+  for (QuarantineEntry& entry : quarantine.worth_it) {
+    if (entry.finding || !entry.owners.empty()) continue;
+    try {
+      if (!router) router.emplace(task.config().alerting);
+    } catch (const Error&) {
+      break;  // the analysis has a note of it
+    }
+    const History& history = analysis.history();
+    entry.owners = router->audience_of(incidents::summary_of(finding_of_entry(entry, history), history)).owners;
+  }
+  return quarantine;
+}
+
+QuarantineNews follow_quarantine(Task& task, analysis::Analysis& analysis) {
+  const config::QuarantinePolicy& policy = task.config().quarantine;
+  Stays stays = load_stays(task);
+  const advice::Quarantine quarantine = choose_with(task, analysis, {policy}, stays);
+  QuarantineTeller teller(analysis, stays);
+  for (const QuarantineEntry& entry : quarantine.worth_it) {
+    stays.try_emplace(entry.test, Stay{entry.since ? entry.since : analysis.history().now(), entry.repo});
+    if (policy.alerts) teller.tell_of_stay(entry);
+  }
+  // A look at less than the window cannot tell that a test has left.
+  const bool sees_all = task.settings().since <= analysis.history().now() - task.config().window;
+  for (auto at = stays.begin(); sees_all && at != stays.end();) {
+    auto& [test, stay] = *at;
+    const bool is_listed = find_entry(quarantine.worth_it, test) != nullptr;
+    const bool has_stopped = find_entry(quarantine.stopped, test) != nullptr;
+    if (!is_listed && policy.alerts && stay.told_of_entry && !(has_stopped && std::exchange(stay.told_of_stop, true)))
+      teller.tell_of_leaving(last_entry(analysis, quarantine, test, stay));
+    at = is_listed || has_stopped ? std::next(at) : stays.erase(at);
+  }
+  analysis.detector_states[kQuarantineScope][kEntriesKey] =
+      nlohmann::json(stays).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  return teller.write_into(analysis.findings);
+}
+
+}  // namespace flakecast::engine
