@@ -119,6 +119,7 @@ class QuarantineBuilder {
   /// A mark holds even for a test that no longer runs, since leaving it out is what the mark asks for.
   std::vector<QuarantineEntry>* list_for_marked(QuarantineEntry& entry, const marks::Mark& mark) {
     take_from_mark(mark, entry);
+    entry.is_marked = true;
     entry.reason =
         fmt::format("it is marked as {}{}{}", to_string(mark.cause), mark.note.empty() ? "" : ": ", mark.note);
     if (mark.cause != cause::flaky) return &result_.held_back;
@@ -131,8 +132,7 @@ class QuarantineBuilder {
 
   /// Null if it is in none.
   std::vector<QuarantineEntry>* list_for_unmarked(QuarantineEntry& entry, std::span<const Trial> trials) {
-    const bool stays =
-        request_.keeps_entered && request_.entered.contains(entry.test) && entry.tally && entry.tally->flakes > 0;
+    const bool stays = request_.kept.contains(entry.test) && entry.tally && entry.tally->flakes > 0;
     if (!stays && (!entry.finding || entry.cost.reds < request_.policy.least_reds)) return nullptr;
     if (const std::optional<Time> absent = stopped_for(history_, trials)) {
       entry.reason = fmt::format("it has not run for {}", format_duration(*absent));
@@ -165,7 +165,8 @@ class QuarantineBuilder {
         entry.key ? unrecovered_flakes(history_, *entry.key, trials) : std::vector<RecordId>();
     if (flakes.empty() || entry.cost.reds < request_.policy.least_reds) return 0;
     const size_t enough = std::min<size_t>(request_.policy.least_reds, reds.size());
-    return time_of(history_.record(std::max(flakes.front(), enough ? reds[enough - 1] : 0)));
+    const RecordId entered_with = std::max(flakes.front(), enough ? reds[enough - 1] : 0);
+    return std::max(time_of(history_.record(entered_with)), request_.last_scan);
   }
 
   void set_dates(QuarantineEntry& entry, std::span<const Trial> trials, const marks::Mark* mark) const {

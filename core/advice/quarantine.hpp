@@ -23,6 +23,7 @@ struct QuarantineEntry {
   Time since = 0;
   Time deadline = 0;
   bool overdue = false;
+  bool is_marked = false;
 };
 
 /// Each list has the costliest first.
@@ -36,10 +37,12 @@ struct Quarantine {
 
 struct QuarantineRequest {
   config::QuarantinePolicy policy{};
-  std::string repo{};         ///< empty for all
-  bool keeps_entered = true;  ///< a test that has entered stays, even once it has cost fewer than `least_reds`
+  std::string repo{};  ///< empty for all
   /// The dates of the tests that the last scan had in quarantine. They stand, whatever has left the window since.
   std::map<std::string, Time> entered{};
+  /// Those of them that stay until they have recovered, even once they have cost fewer than `least_reds`.
+  model::Texts kept{};
+  Time last_scan = 0;  ///< no other date that the history gives is earlier
 };
 
 /// The entries point into `analysis.findings`.

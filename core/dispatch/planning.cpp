@@ -103,7 +103,7 @@ class Planner {
     const bool is_wanted = routed.stands_alone && routed.audience.has(sink, config::Pace::at_once);
     std::optional<IncidentNotice> notice;
     if (incident.is_over()) {
-      if (knows || (is_wanted && routed.missed && !is_backlog)) notice = routed.notice("resolved");
+      if (knows || (is_wanted && routed.missed && !is_backlog)) notice = routed.notice("resolved", routed.update);
       incident.told.erase(sink);
     } else if (knows) {
       if (routed.stands_alone && !routed.update.empty()) notice = routed.notice("updated", routed.update);

@@ -103,8 +103,8 @@ IncidentUpdate follow_incidents(Task& task, analysis::Analysis& analysis, Source
   summaries.reserve(analysis.findings.size());
   for (const model::ReportedFinding& finding : analysis.findings) {
     summaries.push_back(incidents::summary_of(finding, history));
-    // An entry brings back an incident that was over, as a new red does.
-    if (news_of(finding, news) == dispatch::QuarantineChange::quarantined) summaries.back().last_seen = history.now();
+    // News of a test in quarantine brings back an incident that was over, as a new red does.
+    if (news_of(finding, news) >= dispatch::QuarantineChange::quarantined) summaries.back().last_seen = history.now();
   }
 
   incidents::ScanContext context{history.now(), window_start, update.state.last_scan == 0,
@@ -118,6 +118,11 @@ IncidentUpdate follow_incidents(Task& task, analysis::Analysis& analysis, Source
   join_findings(task, analysis, tracked.ids, update.incidents);
   for (const model::ReportedFinding& finding : analysis.findings)
     update.quarantine[finding.id] = news_of(finding, news);
+  for (model::Incident& incident : update.incidents) {
+    const auto change = update.quarantine.find(incident.id);
+    if (change != update.quarantine.end() && change->second == dispatch::QuarantineChange::released)
+      incidents::end_hold(incident, history.now());
+  }
   update.changes = std::move(tracked.changes);
   return update;
 }

@@ -19,14 +19,16 @@ constexpr const char* kEntriesKey = "entries";
 struct Stay {
   Time since = 0;
   std::string repo{};
+  std::string finding{};  ///< the key of the finding that last told of it
+  bool is_marked = false;
   bool told_of_entry = false;
   bool told_of_deadline = false;
   bool told_of_stop =
       false;  ///< once a stay, since a test that only the quarantine stops runs again when it is unlisted
   std::string failed_fix{};
 };
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Stay, since, repo, told_of_entry, told_of_deadline, told_of_stop,
-                                                failed_fix)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Stay, since, repo, finding, is_marked, told_of_entry, told_of_deadline,
+                                                told_of_stop, failed_fix)
 using Stays = std::map<std::string, Stay>;
 
 Stays load_stays(Task& task) {
@@ -57,7 +59,13 @@ model::ReportedFinding finding_of_entry(const QuarantineEntry& entry, const Hist
 
 advice::Quarantine choose_with(Task& task, const analysis::Analysis& analysis, advice::QuarantineRequest request,
                                const Stays& stays) {
-  for (const auto& [test, stay] : stays) request.entered[test] = stay.since;
+  for (const auto& [test, stay] : stays) {
+    request.entered[test] = stay.since;
+    if (!stay.is_marked && request.policy.least_reds <= task.config().quarantine.least_reds) request.kept.insert(test);
+  }
+  // A test that the last scan did not list cannot have entered before it, however its flakes are weighed now.
+  if (task.has_store())
+    request.last_scan = std::min(task.store(store::Access::read).load_scan_state().last_scan, analysis.history().now());
   return advice::choose_quarantine(analysis, task.marks(), request);
 }
 
@@ -74,7 +82,16 @@ std::string stay_sentence(const QuarantineEntry& entry) {
 /// Writes the entries into the findings, and works out what is new since the last scan.
 class QuarantineTeller {
  public:
-  QuarantineTeller(const analysis::Analysis& analysis, Stays& stays) : analysis_(analysis), stays_(stays) {}
+  QuarantineTeller(const analysis::Analysis& analysis, Stays& stays) : analysis_(analysis), stays_(stays) {
+    for (const model::ReportedFinding& finding : analysis.findings) {
+      if (finding.role != Role::flakiness) continue;
+      successors_.try_emplace(finding.key, &finding);
+      for (const std::string& test : analysis::subject_texts(finding, "tests")) {
+        if (stays.contains(test) && !stays.at(test).finding.empty())
+          successors_.try_emplace(stays.at(test).finding, &finding);
+      }
+    }
+  }
 
   void tell_of_stay(const QuarantineEntry& entry) {
     Stay& stay = stays_.at(entry.test);
@@ -83,11 +100,13 @@ class QuarantineTeller {
     QuarantineChange change = QuarantineChange::none;
     if (std::exchange(stay.failed_fix, failed_fix) != failed_fix && !failed_fix.empty())
       change = QuarantineChange::not_fixed;
-    if (!std::exchange(stay.told_of_deadline, entry.overdue) && entry.overdue) change = QuarantineChange::overdue;
+    const bool was_overdue = std::exchange(stay.told_of_deadline, entry.overdue);
+    if (entry.overdue && !was_overdue) change = QuarantineChange::overdue;
     if (!std::exchange(stay.told_of_entry, true)) change = QuarantineChange::quarantined;
     Part& part = add(entry, change, stay_sentence(entry));
     part.has_stay = true;
     part.is_overdue |= entry.overdue;
+    part.was_overdue |= was_overdue;
   }
 
   void tell_of_leaving(const QuarantineEntry& entry) {
@@ -113,6 +132,7 @@ class QuarantineTeller {
         finding.resolution = Resolution::quiet;
         finding.ended_at = finding.last_seen;
       }
+      if (part.change == QuarantineChange::overdue && part.was_overdue) part.change = QuarantineChange::none;
       news[key] = part.change == QuarantineChange::none && !part.is_overdue ? QuarantineChange::on_time : part.change;
     }
     return news;
@@ -128,6 +148,7 @@ class QuarantineTeller {
     QuarantineChange change = QuarantineChange::none;
     bool has_stay = false;
     bool is_overdue = false;
+    bool was_overdue = false;
   };
 
   static void keep_open(model::ReportedFinding& finding, bool is_overdue) {
@@ -140,12 +161,26 @@ class QuarantineTeller {
     finding.confirm_after = 0;  // it is left out from now on, however sure the finding is
   }
 
+  /// A test that has dropped out of its finding stays with the others that were in it, so they remain one incident.
+  Part& part_for(const QuarantineEntry& entry) {
+    std::string& key = stays_.at(entry.test).finding;
+    const model::ReportedFinding* finding = entry.finding;
+    if (!finding && successors_.contains(key)) finding = successors_.at(key);
+    if (finding) {
+      Part& part = parts_[key = finding->key];
+      part.position = finding - analysis_.findings.data();
+      return part;
+    }
+    model::ReportedFinding own = finding_of_entry(entry, analysis_.history());
+    if (key.empty()) key = own.key;
+    own.key = key;
+    const auto [part, is_new] = parts_.try_emplace(key, Part{.own = std::move(own)});
+    if (!is_new && !part->second.position) std::get<1>(part->second.own.subject.at("tests")).push_back(entry.test);
+    return part->second;
+  }
+
   Part& add(const QuarantineEntry& entry, QuarantineChange change, std::string sentence) {
-    model::ReportedFinding own =
-        entry.finding ? model::ReportedFinding() : finding_of_entry(entry, analysis_.history());
-    Part& part = parts_[entry.finding ? entry.finding->key : own.key];
-    if (entry.finding) part.position = entry.finding - analysis_.findings.data();
-    part.own = std::move(own);
+    Part& part = part_for(entry);
     if (!entry.owner.empty()) part.owners.insert(entry.owner);
     // Sinks show only the first details, so the news goes first.
     part.sentences.insert(change > part.change ? part.sentences.begin() : part.sentences.end(), std::move(sentence));
@@ -155,6 +190,7 @@ class QuarantineTeller {
 
   const analysis::Analysis& analysis_;
   Stays& stays_;
+  std::map<std::string, const model::ReportedFinding*> successors_;  ///< by a key of the last scan
   std::map<std::string, Part> parts_;
 };
 
@@ -166,7 +202,7 @@ const QuarantineEntry* find_entry(const std::vector<QuarantineEntry>& entries, c
 /// Of a test that was in quarantine and is not now.
 QuarantineEntry last_entry(const analysis::Analysis& analysis, const advice::Quarantine& quarantine,
                            const std::string& test, const Stay& stay) {
-  QuarantineEntry entry{.test = test, .reason = "it has no mark in force, and no flake in the window"};
+  QuarantineEntry entry{.test = test, .reason = "it has no mark in force, and too few flakes in the window"};
   for (const auto* list :
        {&quarantine.earned_back, &quarantine.held_back, &quarantine.stopped, &quarantine.past_most}) {
     if (const QuarantineEntry* found = find_entry(*list, test)) entry = *found;
@@ -186,8 +222,7 @@ advice::Quarantine quarantine_of(Task& task, const analysis::Analysis& analysis,
                                  const std::string& repo) {
   Stays stays = load_stays(task);
   std::erase_if(stays, [&](const auto& stay) { return !repo.empty() && stay.second.repo != repo; });
-  const bool is_stricter = policy.least_reds > task.config().quarantine.least_reds;
-  advice::Quarantine quarantine = choose_with(task, analysis, {policy, repo, !is_stricter}, stays);
+  advice::Quarantine quarantine = choose_with(task, analysis, {policy, repo}, stays);
   std::optional<dispatch::Router> router;
   for (QuarantineEntry& entry : quarantine.worth_it) {
     if (entry.finding || !entry.owners.empty()) continue;
@@ -209,6 +244,7 @@ QuarantineNews follow_quarantine(Task& task, analysis::Analysis& analysis) {
   QuarantineTeller teller(analysis, stays);
   for (const QuarantineEntry& entry : quarantine.worth_it) {
     stays.try_emplace(entry.test, Stay{entry.since ? entry.since : analysis.history().now(), entry.repo});
+    stays.at(entry.test).is_marked = entry.is_marked;
     if (policy.alerts) teller.tell_of_stay(entry);
   }
   // A look at less than the window cannot tell that a test has left.

@@ -251,6 +251,10 @@ Tracked track_incidents(std::vector<model::Incident>& incidents, std::span<const
   return tracked;
 }
 
+void end_hold(model::Incident& incident, Time now) {
+  if (incident.state == State::fading) enter_state(incident, State::resolved, now);
+}
+
 void resolve_by_hand(model::Incident& incident, Time now) {
   if (incident.is_over()) return;
   enter_state(incident, State::resolved, now);

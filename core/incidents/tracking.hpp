@@ -36,6 +36,9 @@ struct Tracked {
 Tracked track_incidents(std::vector<model::Incident>& incidents, std::span<const model::FindingSummary> summaries,
                         const config::IncidentPolicy& policy, const ScanContext& scan);
 
+/// Ends one that is fading, so that one alert tells both of its end and of the news that caused it.
+void end_hold(model::Incident& incident, Time now);
+
 /// It stays resolved until it fails another job.
 void resolve_by_hand(model::Incident& incident, Time now);
 

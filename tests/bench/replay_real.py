@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Replays a real history through one store, with one route for everything, and counts what the person on call gets.
 
-    tests/bench/replay_real.py HISTORY [--hours 6] [--days 90] [--until DATE] [--verbose]
+    tests/bench/replay_real.py HISTORY [--hours 6] [--days 90] [--until DATE] [--quarantine] [--verbose]
 
 The days end with the history, or at --until. The store starts with the window before them.
 """
@@ -19,7 +19,7 @@ PROGRAM = Path(__file__).resolve().parents[2] / "build" / "flakecast"
 WINDOW = timedelta(days=90)
 
 
-def envelopes_of(program, history, hours, days, until=None):
+def envelopes_of(program, history, hours, days, until=None, quarantine=False):
     """What a sink got, and for how many days."""
     with gzip.open(history, "rt") as lines:
         timed = [(datetime.fromisoformat(time), line) for line in lines
@@ -29,7 +29,8 @@ def envelopes_of(program, history, hours, days, until=None):
     start = max(min(times), end - timedelta(days=days)).replace(minute=0, second=0)
     with tempfile.TemporaryDirectory() as folder:
         config, log, part = (Path(folder, name) for name in ("flakecast.yaml", "alerts.jsonl", "part.jsonl"))
-        config.write_text("sinks: {log: {type: file, path: alerts.jsonl}}\n")
+        config.write_text("sinks: {log: {type: file, path: alerts.jsonl}}\n"
+                          f"quarantine: {{alerts: {json.dumps(quarantine)}}}\n")
         part.write_text("".join(line for time, line in timed if start - WINDOW <= time <= end))
         log.touch()
         subprocess.run([program, "ingest", part, "--config", config], check=True, stdout=subprocess.DEVNULL)
@@ -69,9 +70,11 @@ if __name__ == "__main__":
     parser.add_argument("--hours", type=float, default=6, help="between scans")
     parser.add_argument("--days", type=int, default=90)
     parser.add_argument("--until", type=lambda text: datetime.fromisoformat(text).replace(tzinfo=timezone.utc))
+    parser.add_argument("--quarantine", action="store_true", help="with the quarantine's alerts")
     parser.add_argument("--verbose", action="store_true", help="print every notice")
     arguments = parser.parse_args()
-    sent, length = envelopes_of(PROGRAM, arguments.history, arguments.hours, arguments.days, arguments.until)
+    sent, length = envelopes_of(PROGRAM, arguments.history, arguments.hours, arguments.days, arguments.until,
+                                arguments.quarantine)
     for told, about in notices_in(sent) if arguments.verbose else []:
         print(about["time"], about["id"], told, about["change"] or about.get("resolution", ""), about["severity"],
               about["title"])

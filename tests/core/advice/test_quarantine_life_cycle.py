@@ -148,26 +148,29 @@ class Scans:
 def test_entering_overstaying_and_leaving_are_one_alert_each(history, store):
     scans = Scans(history, quarantine={"alerts": True, "deadline": "10d"})
     flake_on_trunk(history, 6)
-    assert scans.news() == [("quarantined", f"{FLAKY} is flaky (in quarantine)")]
+    assert scans.news() == [("quarantined", f"{FLAKY} is flaky on linux (in quarantine)")]
     assert scans.news() == []
     trunk(history, 2, gap=4 * DAY)
     assert scans.news() == []  # a reminder would be due
     trunk(history, 1, gap=3 * DAY)
-    assert scans.news() == [("overdue", f"{FLAKY} is flaky (overdue in quarantine)")]
+    assert scans.news() == [("overdue", f"{FLAKY} is flaky on linux (overdue in quarantine)")]
     assert scans.news() == []
     scans.run("mark", FLAKY, "--fixed", trunk(history, 1))
     flake_on_trunk(history)
     assert [change for change, _ in scans.news()] == ["not_fixed"]
     trunk(history, 150)
-    assert scans.news() == [("released", f"{FLAKY} is flaky")]
+    assert scans.news() == [("released", f"{FLAKY} is flaky on linux")]
     assert "has left the quarantine" in scans.team.heard()[-1]["finding"]["details"][0]
+    assert scans.team.heard()[-1]["event"] == "resolved"
+    trunk(history, 8, gap=DAY)
+    assert scans.news() == []
     assert len({envelope["finding"]["id"] for envelope in scans.team.heard()}) == 1
 
 
 def test_a_team_that_does_not_ask_hears_nothing_of_the_quarantine(history):
     scans = Scans(history)
     flake_on_trunk(history, 6)
-    assert scans.news() == [("opened", f"{FLAKY} is flaky")]
+    assert scans.news() == [("opened", f"{FLAKY} is flaky on linux")]
     scans.team.configure(quarantine={"alerts": True})
     assert [change for change, _ in scans.news()] == ["quarantined"]
 
@@ -190,19 +193,32 @@ def test_a_marked_test_with_no_finding_alerts_its_owner(history):
     scans.run("mark", FLAKY, "--as", "flaky", "--owner", "@acme/io", "--until", "2d")
     assert scans.news("io") == [("quarantined", f"{FLAKY} is flaky (in quarantine)")]
     assert FLAKY in scans.run("explain", scans.team.heard("io")[0]["finding"]["id"]).stdout
-    scans.run("report", "--html", history.folder / "report.html")
-    assert "(in quarantine)" in (history.folder / "report.html").read_text()
+    assert "Wrote" in scans.run("report", "--html", history.folder / "report.html").stdout
     flake_on_trunk(history, 6)
-    assert [change for change, _ in scans.news("io")] in ([], ["worse"])
+    assert scans.news("io") == []
     assert len(scans.team.incidents()) == 1 and scans.team.heard() == []
 
 
-def test_a_mark_that_ends_is_a_release(history):
+@pytest.mark.parametrize("flakes", [0, 1])
+def test_a_mark_that_ends_is_a_release(history, flakes):
     scans = Scans(history, quarantine={"alerts": True})
     scans.run("mark", FLAKY, "--as", "flaky", "--until", "2d")
+    flake_on_trunk(history, flakes)
     scans.news()
     trunk(history, 3, gap=DAY)
     assert scans.news() == [("released", f"{FLAKY} is flaky")]
+
+
+def test_tests_that_flake_together_stay_one_incident_when_their_finding_goes(history):
+    scans = Scans(history, quarantine={"alerts": True}, window="10d")
+    for _ in range(4):
+        history.push().job(**results(dict.fromkeys(TESTS[:3], "reset"))).job(attempt=2, **results())
+        history.push().job(**results())
+    assert [change for change, _ in scans.news()] == ["quarantined"]
+    for _ in range(4):
+        history.push(gap=3 * DAY).job(**results())
+    assert [change for change, _ in scans.news()] == ["released"]
+    assert scans.team.incidents() == []
 
 
 def test_a_test_that_stops_running_is_released_once(history):
@@ -216,4 +232,4 @@ def test_a_test_that_stops_running_is_released_once(history):
         assert scans.entries() == []
         trunk(history, 1)
         changes += scans.news()
-    assert [change for change, _ in changes if change != "reminder"] == ["released"]
+    assert [change for change, _ in changes ] == ["released"]

@@ -11,9 +11,11 @@ import harness
 import pytest
 from histories import results
 
-PATH = f"{harness.ROOT / 'build/runners/bin'}:{os.environ['PATH']}"
+RUNNERS = harness.ROOT / "build/runners"
+PATH = f"{RUNNERS / 'bin'}:{os.environ['PATH']}"
 MODULES = harness.ROOT / "node_modules"
 MAVEN_REPO = Path("/usr/share/maven-repo")
+QUICK_JAVA = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 AWKWARD = ["a", "a b", "a.b", "f(x|y)+$^", "x,y#z!", "q'\"\\E", "é ✓", "[0]", "any?", "-x"]
 SPARED = ["a_more", "aXb", "anyX", "more a"]
 
@@ -52,12 +54,13 @@ def filter_for(history, runner, *flags):
     return done.stdout.removesuffix("\n")
 
 
-def check_runner(history, runner, run, is_spared, count, parents=()):
+def check_runner(history, runner, run, is_spared, count, parents=(), tries_empty=True):
     """`run(filter, only)` returns the tests that passed. `parents` run whenever one of their subtests does."""
     history.push().job()
     tests = run(filter_for(history, runner), False)
     assert len(tests) == count, tests
-    assert run(filter_for(history, runner, "--only"), True) == []
+    if tries_empty:  # once a runner, since each start takes seconds
+        assert run(filter_for(history, runner, "--only"), True) == []
     flaky = [name for name in tests if not is_spared(name) and name not in parents]
     assert 0 < len(flaky) < count - len(parents)
     make_flaky(history, tests, flaky)
@@ -76,7 +79,7 @@ def needs(program, least):
 def go_test(folder, *arguments):
     (folder / "report.json").write_text(
         call(folder, "go", "test", "-json", "-vet=off", *arguments, GOTOOLCHAIN="local", GOFLAGS="", CGO_ENABLED="0",
-             GOCACHE=str(harness.BUILD / "go-cache")), encoding="utf-8")
+             GOCACHE=str(RUNNERS / "go-cache")), encoding="utf-8")
     has_tests = '"Test":' in (folder / "report.json").read_text(encoding="utf-8")
     return passed_in(folder / "report.json") if has_tests else []
 
@@ -139,7 +142,7 @@ test.describe("cart (1)", {{ tag: "@cart" }}, () => {{
                     "--grep" if only else "--grep-invert", text,
                     **{f"PLAYWRIGHT_{reporter.upper()}_OUTPUT_FILE": str(report)})
         return passed_in(report) if "passed" in said else []
-    check_runner(history, "playwright", run, lambda name: re.search("more|X|TOP", name), 19)
+    check_runner(history, "playwright", run, lambda name: re.search("more|X|TOP", name), 19, tries_empty=reporter == "json")
 
 
 JUNIT4 = {
@@ -180,9 +183,9 @@ def jars(junit):
 @pytest.fixture(scope="module")
 def gradle(tmp_path_factory):
     """One daemon, with a home of its own, serves every build."""
-    needs("gradle", (5, 0))
+    needs("gradle", (6, 1))
     home = tmp_path_factory.mktemp("gradle")
-    write(home, {"gradle.properties": "org.gradle.jvmargs=-XX:TieredStopAtLevel=1 -Xmx512m -Dfile.encoding=UTF-8\n"
+    write(home, {"gradle.properties": f"org.gradle.jvmargs={QUICK_JAVA} -Xmx512m -Dfile.encoding=UTF-8\n"
                                       "org.gradle.daemon.idletimeout=60000\n"})
     yield ["gradle", "--offline", "--gradle-user-home", home]
     call(home, "gradle", "--gradle-user-home", home, "--stop")
@@ -192,15 +195,15 @@ def gradle(tmp_path_factory):
 def test_gradle(history, tmp_path, gradle, junit, files, count):
     write(tmp_path, {**files, "settings.gradle": "", "build.gradle": f"""plugins {{ id 'java' }}
 dependencies {{ testImplementation files({str(jars(junit))[1:-1]}) }}
-test {{ {"useJUnitPlatform()" if junit == 5 else ""} }}
+test {{ jvmArgs({str(QUICK_JAVA.split())[1:-1]}); reports.html.required = false; {"useJUnitPlatform()" if junit == 5 else ""} }}
 """})
 
     def run(text, _):
         write(tmp_path, {"quarantine.gradle": text})
         shutil.rmtree(tmp_path / "build/test-results", ignore_errors=True)
-        call(tmp_path, *gradle, "--init-script", "quarantine.gradle", "test")
+        call(tmp_path, *gradle, "--init-script", "quarantine.gradle", "test", GRADLE_OPTS=QUICK_JAVA)
         return passed_in(tmp_path / "build/test-results/test")
-    check_runner(history, "gradle", run, lambda name: re.search("more|X", name), count)
+    check_runner(history, "gradle", run, lambda name: re.search("more|X", name), count, tries_empty=junit == 4)
 
 
 @SUITES
@@ -219,10 +222,10 @@ def test_maven(history, tmp_path, junit, files, count):
     def run(text, only):
         shutil.rmtree(tmp_path / "target/surefire-reports", ignore_errors=True)
         call(tmp_path, "mvn", "--offline", "--batch-mode", f"-Dmaven.repo.local={tmp_path / 'repository'}",
-             f"org.apache.maven.plugins:maven-surefire-plugin:{surefire}:test", f"-Dtest={text}",
-             *(["-DfailIfNoTests=false"] if only else []), MAVEN_OPTS="-XX:TieredStopAtLevel=1")
+             f"org.apache.maven.plugins:maven-surefire-plugin:{surefire}:test", f"-Dtest={text}", "-DforkCount=0",
+             *(["-DfailIfNoTests=false"] if only else []), MAVEN_OPTS=QUICK_JAVA)
         return passed_in(tmp_path / "target/surefire-reports")
-    check_runner(history, "maven", run, lambda name: re.search("more|X", name), count)
+    check_runner(history, "maven", run, lambda name: re.search("more|X", name), count, tries_empty=junit == 4)
 
 
 @pytest.mark.parametrize("runner, flaky, other, warning", [
