@@ -84,7 +84,8 @@ class QuarantineBuilder {
       if (!request_.repo.empty() && history_.text(key.repo) != request_.repo) continue;
       std::vector<Trial> trials = timelines_.trials_of_all_variants(key);
       std::ranges::copy(red_flakes_in(trials), std::back_inserter(reds));
-      if (entry.key && !(found_in && found_in->repo == key.repo && found_in->component == key.component)) continue;
+      const bool is_found_here = found_in && found_in->repo == key.repo && found_in->component == key.component;
+      if (entry.key && !is_found_here) continue;
       entry.key = key;
       entry.repo = history_.text(key.repo);
       entry.tally.emplace(trials);

@@ -28,7 +28,8 @@ std::vector<Trial> telling_trials(const History& /*history*/, const TestKey& /*t
 }
 
 std::span<const Trial> up_to_last_flake(std::span<const Trial> trials) {
-  return trials.first(trials.rend() - std::find_if(trials.rbegin(), trials.rend(), std::mem_fn(&Trial::is_flake)));
+  while (!trials.empty() && !trials.back().is_flake()) trials = trials.first(trials.size() - 1);
+  return trials;
 }
 
 /// At the rate of the latest steady stretch of `flaky`, which ends with a flake or is empty.
@@ -108,7 +109,7 @@ std::string_view word_for(Fix::State state) {
 }
 
 std::string Recovery::phrase() const {
-  const std::string count =
+  std::string count =
       fmt::format("it has passed {} since {}{}", counted(passes, "time"),
                   counts_from_fix() ? "its fix in " + fix->commit : "its last flake",
                   is_complete() ? "" : ", and needs " + counted(passes_left, "more pass", "more passes"));

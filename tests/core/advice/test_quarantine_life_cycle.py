@@ -232,4 +232,4 @@ def test_a_test_that_stops_running_is_released_once(history):
         assert scans.entries() == []
         trunk(history, 1)
         changes += scans.news()
-    assert [change for change, _ in changes ] == ["released"]
+    assert [change for change, _ in changes] == ["released"]

@@ -195,7 +195,9 @@ def gradle(tmp_path_factory):
 def test_gradle(history, tmp_path, gradle, junit, files, count):
     write(tmp_path, {**files, "settings.gradle": "", "build.gradle": f"""plugins {{ id 'java' }}
 dependencies {{ testImplementation files({str(jars(junit))[1:-1]}) }}
-test {{ jvmArgs({str(QUICK_JAVA.split())[1:-1]}); reports.html.required = false; {"useJUnitPlatform()" if junit == 5 else ""} }}
+test {{ jvmArgs({str(QUICK_JAVA.split())[1:-1]})
+  reports.html.required = false
+  {"useJUnitPlatform()" if junit == 5 else ""} }}
 """})
 
     def run(text, _):
