@@ -142,7 +142,8 @@ test.describe("cart (1)", {{ tag: "@cart" }}, () => {{
                     "--grep" if only else "--grep-invert", text,
                     **{f"PLAYWRIGHT_{reporter.upper()}_OUTPUT_FILE": str(report)})
         return passed_in(report) if "passed" in said else []
-    check_runner(history, "playwright", run, lambda name: re.search("more|X|TOP", name), 19, tries_empty=reporter == "json")
+    check_runner(history, "playwright", run, lambda name: re.search("more|X|TOP", name), 19,
+                 tries_empty=reporter == "json")
 
 
 JUNIT4 = {
