@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <flakecast/conditions.hpp>
 #include <flakecast/describe.hpp>
 #include <flakecast/queries.hpp>
 #include <flakecast/text.hpp>
@@ -21,8 +22,8 @@ constexpr uint32_t kPassesAtUnknownRate = 30;
 constexpr Time kLongestRecovery = 60 * kDay;
 
 /// The flakes, and the passes that speak for a recovery. Every count of passes starts from here.
-std::vector<Trial> telling_trials(const History& /*history*/, const TestKey& /*test*/, std::span<const Trial> trials) {
-  std::vector<Trial> kept(trials.begin(), trials.end());
+std::vector<Trial> telling_trials(const History& history, const TestKey& test, std::span<const Trial> trials) {
+  std::vector<Trial> kept = under_failing_conditions(history, test, trials);
   std::erase_if(kept, [](const Trial& trial) { return trial.failed && !trial.is_flake(); });
   return kept;
 }

@@ -23,8 +23,8 @@ struct Stay {
   bool is_marked = false;
   bool told_of_entry = false;
   bool told_of_deadline = false;
-  bool told_of_stop =
-      false;  ///< once a stay, since a test that only the quarantine stops runs again when it is unlisted
+  /// Once a stay, since a test that only the quarantine stops runs again when it is unlisted.
+  bool told_of_stop = false;
   std::string failed_fix{};
 };
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Stay, since, repo, finding, is_marked, told_of_entry, told_of_deadline,
@@ -153,8 +153,11 @@ class QuarantineTeller {
 
   static void keep_open(model::ReportedFinding& finding, bool is_overdue) {
     finding.title += is_overdue ? " (overdue in quarantine)" : " (in quarantine)";
+    const bool knows_cause = !finding.causes.empty() && !finding.advice.empty();
     finding.advice =
-        "Fix it, and name the fix with `flakecast mark TEST --fixed COMMIT`. Keep it running with `--only`.";
+        (knows_cause ? finding.advice + " Then" : "Fix it, and") +
+        std::string(
+            " name the fix with `flakecast mark TEST --fixed COMMIT`. Keep it running in a job that does not block.");
     finding.resolved = false;
     finding.resolution.reset();
     finding.ended_at = 0;

@@ -1,4 +1,5 @@
-# Leaves the costliest flaky tests out of the job that blocks, and runs them in one that does not.
+# Leaves the costliest flaky tests out of the job that blocks, and runs the whole suite in one that does not, since
+# a test earns its way back only by passing among the tests that it flaked among.
 # It reads the store that the workflow from `flakecast init --github` keeps. Replace OWNER as in that one.
 # To hear when a test enters, overstays and leaves, add `quarantine: {alerts: true}` to .github/flakecast.yaml.
 name: ci
@@ -17,8 +18,8 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        part: [healthy, quarantined]
-    continue-on-error: ${{ matrix.part == 'quarantined' }}
+        part: [healthy, all]
+    continue-on-error: ${{ matrix.part == 'all' }}
     steps:
       - uses: actions/checkout@v4
         with:
@@ -27,11 +28,10 @@ jobs:
         with:
           download-token: ${{ secrets.FLAKECAST_DOWNLOAD_TOKEN }}
           store: read
+      - run: touch quarantine.py # while it is empty, as with no store, every test runs
       - name: Choose the tests
-        env:
-          ONLY: ${{ matrix.part == 'quarantined' && '--only' || '' }}
-        # With no store the file stays empty, and every test runs.
-        run: flakecast quarantine --for pytest ${ONLY:+"$ONLY"} --config .github/flakecast.yaml > quarantine.py || true
+        if: matrix.part == 'healthy'
+        run: flakecast quarantine --for pytest --config .github/flakecast.yaml > quarantine.py || true
       - run: python -m pytest -p quarantine --junitxml=report.xml
       - uses: actions/upload-artifact@v4 # v3 on Enterprise Server
         if: always()

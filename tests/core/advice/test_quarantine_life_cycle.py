@@ -233,3 +233,11 @@ def test_a_test_that_stops_running_is_released_once(history):
         trunk(history, 1)
         changes += scans.news()
     assert [change for change, _ in changes] == ["released"]
+
+
+def test_passing_alone_does_not_let_a_test_out(history):
+    [entry] = entries(flake_on_trunk(history, 6))
+    trunk(history, 3 * entry["passes_left"], tests=[FLAKY])
+    assert entries(history)[0]["passes_left"] == entry["passes_left"]
+    trunk(history, entry["passes_left"])
+    assert not entries(history)
