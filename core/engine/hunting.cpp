@@ -39,7 +39,10 @@ void recall_failures(Task& task, hunt::Request& request) {
   const analysis::Analysis analysis = judge(task, load_history(task), history::Mode::hindsight);
   const History& history = analysis.history();
   const std::vector<std::string> names = tests_named(analysis, request.test);
-  if (names.empty()) return task.add_note(fmt::format(R"(the history has no test "{}")", request.test));
+  if (names.empty()) {
+    task.add_note(fmt::format(R"(the history has no test "{}")", request.test));
+    return;
+  }
   if (names.size() > 1) throw Error(R"("{}" fits {}: say which)", request.test, listed(names));
   request.test = names.front();
 

@@ -142,8 +142,8 @@ class Hunter {
   /// The printed command lacks what kept the order here. A failure by chance cannot be checked in one run.
   void check_command() {
     const bool is_polluted = diagnose() == Diagnosis::polluted;
-    if (!(is_polluted && findings_.after_others.failures == findings_.after_others.runs) && !never_passes_by_itself())
-      return;
+    const bool is_certain = is_polluted && findings_.after_others.failures == findings_.after_others.runs;
+    if (!is_certain && !never_passes_by_itself()) return;
     const Trial typed = is_polluted ? shortest_.value_or(Trial()) : Trial();
     if (trials_.after(typed.before, typed.seed, runners::Suite::Form::plain).outcome == outcome::fail) return;
     trials_.note(

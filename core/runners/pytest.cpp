@@ -111,8 +111,8 @@ class Pytest final : public Runner {
     Words words = command_;
     if (selection.tests.empty()) return words;
     for (const std::string& path : paths_) {
-      const auto last = std::find(words.rbegin(), words.rend(), path);
-      if (last != words.rend()) words.erase(std::prev(last.base()));
+      const auto last = std::ranges::find_end(words, std::array{path});
+      words.erase(last.begin(), last.end());
     }
     if (selection.tests.size() > 1) words.insert(words.end(), order_flags_.begin(), order_flags_.end());
     for (const std::string& test : selection.tests) {

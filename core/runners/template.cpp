@@ -63,7 +63,10 @@ class Template final : public Runner {
     std::string kind;
     std::string separator;
     std::string after;
-    if (!RE2::FullMatch(word, placeholder, &before, &kind, &separator, &after)) return words.push_back(word);
+    if (!RE2::FullMatch(word, placeholder, &before, &kind, &separator, &after)) {
+      words.push_back(word);
+      return;
+    }
     Words values = tests;
     if (kind != "tests") {
       values = {any_of_pattern(tests, kind == "short_pattern")};
