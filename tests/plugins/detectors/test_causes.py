@@ -2,12 +2,14 @@
 
 import json
 import random
+import re
 import subprocess
 import sys
 
 import harness
 import pytest
 from histories import TESTS
+from suites import GoogleTest
 
 VICTIM, OTHER = TESTS[7], TESTS[23]
 
@@ -252,3 +254,15 @@ def test_one_detector_alone_stores_nothing(history, tmp_path):
     assert [finding["kind"] for finding in history.findings(*flags, "--detector", "flaky_test")] == ["flaky_test"]
     assert history.findings(*flags, "--detector", "slowdown") == [] and not (tmp_path / "store.db").exists()
     assert 'the nearest is "slowdown"' in harness.run("scan", history.file, "--detector", "slowdwn", status=2).stderr
+
+
+def test_the_polluter_is_named_from_40_shuffled_runs_of_googletest(tmp_path):
+    suite = GoogleTest(tmp_path)
+    for seed in range(1, 41):
+        ran = subprocess.run([*suite.reporting_to(f"reports/{seed:02}.xml"), "--gtest_shuffle", f"--gtest_random_seed={seed}"],
+                             cwd=tmp_path, env={"POLLUTERS": "77"}, capture_output=True, text=True).stdout
+    last, = harness.export(tmp_path / "reports/40.xml")
+    assert [test["name"] for test in last["tests"]] == re.findall(r"\[ RUN +\] (\S+)", ran)
+    finding, = harness.findings(tmp_path / "reports", kind="flaky_test")
+    cause, = finding["causes"]
+    assert sorted(cause["values"]) == [suite.name(number) for number in range(50, 100)]  # suites move as wholes

@@ -85,6 +85,9 @@ std::string go_failure_message(std::string_view output);
 /// first frame of `class_name`.
 std::string failure_location(std::string_view text, std::string_view class_name = {});
 
+/// Changes only a report of GoogleTest's that has a seed.
+void put_suites_in_run_order(pugi::xml_node root);
+
 /// What the suites of a JUnit report say of their run.
 Context junit_context(const pugi::xml_document& document, bool names_hosts);
 

@@ -52,7 +52,9 @@ Report read_xml(std::string_view text) {
   if (name == "TestRun") return read_trx(root);
   if (name == "testng-results") return read_testng(root);
   if (name.starts_with("test-")) return read_nunit(root);
-  return name.starts_with("assembl") ? read_xunit_net(root) : read_junit(document);
+  if (name.starts_with("assembl")) return read_xunit_net(root);
+  put_suites_in_run_order(root);
+  return read_junit(document);
 }
 
 }  // namespace
