@@ -17,6 +17,7 @@ namespace {
 using Kind = Reference::Kind;
 
 constexpr size_t kShortestIdStart = 6;
+constexpr size_t kShortestCommit = 7;
 
 class Finder {
  public:
@@ -35,6 +36,9 @@ class Finder {
                                                 {Kind::test, &Finder::test},
                                                 {Kind::finding, &Finder::finding},
                                                 {Kind::job, &Finder::job},
+                                                {Kind::pool, &Finder::pool},
+                                                {Kind::runner, &Finder::runner},
+                                                {Kind::commit, &Finder::commit},
                                                 {Kind::test, &Finder::tests_with_part}});
     for (const auto& [kind, search] : kSearches) {
       if (reference_.kind != Kind::any && reference_.kind != kind) continue;
@@ -52,12 +56,50 @@ class Finder {
     return entry->second;
   }
 
-  bool is_in_repo(const Record& record) const {
-    return reference_.repo.empty() || !record.repo || to_lower(history_.text(record.repo)) == to_lower(reference_.repo);
+  bool is_meant(Name repo) const {
+    return reference_.repo.empty() || !repo || to_lower(history_.text(repo)) == to_lower(reference_.repo);
+  }
+
+  /// Nothing if no repository that is meant has it.
+  std::optional<LookupResult> with_repos(LookupResult found, const std::map<Name, int64_t>& failures) const {
+    std::vector<std::pair<Name, int64_t>> ranked(failures.begin(), failures.end());
+    std::ranges::stable_sort(ranked, std::greater(), [](const auto& entry) { return entry.second; });
+    for (const auto& [repo, count] : ranked) {
+      if (is_meant(repo)) found.repos.emplace_back(history_.text(repo));
+    }
+    return found.repos.empty() ? std::nullopt : std::optional(std::move(found));
+  }
+
+  std::optional<LookupResult> test_named(const std::string& name) const {
+    std::map<Name, int64_t> failures;
+    for (const TestKey& key : timelines().find(name))
+      failures[key.repo] += Tally(timelines().trials_of_all_variants(key)).failures;
+    return with_repos({.tests = {name}}, failures);
+  }
+
+  std::optional<LookupResult> machine(Name Record::* field) const {
+    if (!name_ || std::ranges::count(history_.records(), name_, field) == 0) return std::nullopt;
+    return LookupResult{.machine = Machine{field, name_}};
+  }
+  std::optional<LookupResult> runner() const { return machine(&Record::runner); }
+  std::optional<LookupResult> pool() const { return machine(&Record::pool); }
+
+  std::optional<LookupResult> commit() const {
+    if (reference_.kind == Kind::any && reference_.name.size() < kShortestCommit) return std::nullopt;
+    std::set<uint32_t> runs;
+    std::set<Name> commits;
+    for (RecordId id = 0; id < history_.records().size(); ++id) {
+      const Record& record = history_.record(id);
+      if (!is_meant(record.repo) || !history_.text(record.commit).starts_with(reference_.name)) continue;
+      runs.insert(history_.links(id).run);
+      commits.insert(record.commit);
+    }
+    if (commits.size() != 1) return std::nullopt;
+    return in_one_repo({.runs = {runs.begin(), runs.end()}, .commit = std::string(history_.text(*commits.begin()))});
   }
 
   std::optional<LookupResult> in_one_repo(LookupResult found) const {
-    std::erase_if(found.runs, [&](uint32_t run) { return !is_in_repo(last_record(history_, run)); });
+    std::erase_if(found.runs, [&](uint32_t run) { return !is_meant(last_record(history_, run).repo); });
     std::set<std::string> repos;
     for (const uint32_t run : found.runs) repos.emplace(history_.text(last_record(history_, run).repo));
     if (repos.size() > 1) {
@@ -85,10 +127,7 @@ class Finder {
     return in_one_repo(std::move(found));
   }
 
-  std::optional<LookupResult> test() const {
-    if (timelines().find(reference_.name).empty()) return std::nullopt;
-    return LookupResult{.tests = {reference_.name}};
-  }
+  std::optional<LookupResult> test() const { return test_named(reference_.name); }
 
   std::optional<LookupResult> finding() const {
     const auto fits = [&](const model::ReportedFinding& finding) { return finding.id.starts_with(reference_.name); };
@@ -98,8 +137,10 @@ class Finder {
   }
 
   std::optional<LookupResult> job() const {
-    if (find_jobs(history_, reference_.name).empty()) return std::nullopt;
-    return LookupResult{.job = reference_.name};
+    std::map<Name, int64_t> failures;
+    for (const uint32_t job : find_jobs(history_, reference_.name))
+      failures[history_.record(history_.jobs()[job].first).repo] += Tally(job_trials(history_, job)).failures;
+    return with_repos({.job = reference_.name}, failures);
   }
 
   /// A name that ends in the part is preferred, so that test_1 does not also mean test_10.
@@ -108,6 +149,12 @@ class Finder {
     std::map<Name, int64_t> holding;
     for (const Test& test : history_.tests()) {
       if (to_lower(history_.text(test.name)).find(part) != std::string::npos) holding.emplace(test.name, 0);
+    }
+    if (!reference_.repo.empty()) {
+      std::erase_if(holding, [&](const auto& entry) {
+        return std::ranges::none_of(timelines().find(history_.text(entry.first)),
+                                    [&](const TestKey& key) { return is_meant(key.repo); });
+      });
     }
     const auto goes_on = [&](const auto& entry) { return !to_lower(history_.text(entry.first)).ends_with(part); };
     if (!std::ranges::all_of(holding, goes_on)) std::erase_if(holding, goes_on);
@@ -124,6 +171,7 @@ class Finder {
     LookupResult found;
     for (const auto& entry : failures) found.tests.push_back(entry.first);
     std::ranges::stable_sort(found.tests, std::greater(), [&](const std::string& name) { return failures.at(name); });
+    if (found.tests.size() == 1) return test_named(found.tests.front());
     return found.tests.empty() ? std::nullopt : std::optional(std::move(found));
   }
 
@@ -154,7 +202,10 @@ Reference read_reference(std::string_view what) {
                                                                                       {"pr:", Kind::pull_request},
                                                                                       {"test:", Kind::test},
                                                                                       {"job:", Kind::job},
-                                                                                      {"finding:", Kind::finding}});
+                                                                                      {"finding:", Kind::finding},
+                                                                                      {"runner:", Kind::runner},
+                                                                                      {"pool:", Kind::pool},
+                                                                                      {"commit:", Kind::commit}});
   for (const auto& [prefix, kind] : kPrefixes) {
     // test::name is a name in Rust.
     if (text.starts_with(prefix) && text.size() > prefix.size() && text[prefix.size()] != ':')
@@ -165,8 +216,9 @@ Reference read_reference(std::string_view what) {
 
 LookupResult look_up(const analysis::Analysis& analysis, const Reference& reference) {
   if (std::optional<LookupResult> found = Finder(analysis, reference).find()) return std::move(*found);
-  static constexpr auto kNouns = std::to_array<std::string_view>(
-      {"run, pull request, test or finding", "run", "pull request", "test", "job", "finding"});
+  static constexpr auto kNouns =
+      std::to_array<std::string_view>({"run, pull request, test or finding", "run", "pull request", "test", "job",
+                                       "finding", "runner", "pool", "commit"});
   throw Error(R"(the history has no {} "{}"{})", kNouns[static_cast<size_t>(reference.kind)], reference.name,
               reference.repo.empty() ? "" : " in " + reference.repo);
 }
@@ -184,9 +236,10 @@ std::map<std::pair<Name, int64_t>, std::vector<uint32_t>> runs_by_pull_request(c
   return runs;
 }
 
-std::vector<RecordId> reds_of_job(const History& history, std::string_view name) {
+std::vector<RecordId> reds_of_job(const History& history, std::string_view name, std::optional<std::string_view> repo) {
   std::set<uint32_t> jobs;
   for (uint32_t job : find_jobs(history, name)) {
+    if (repo && *repo != history.text(history.record(history.jobs()[job].first).repo)) continue;
     for (; job != kNone; job = history.jobs()[job].predecessor) jobs.insert(job);
   }
   std::vector<RecordId> reds;

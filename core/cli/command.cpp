@@ -45,8 +45,15 @@ void CommandLine::add_history_options(CLI::App& command) {
   add_marks_option(command);
 }
 
+void CommandLine::add_server_option_for_jobs(CLI::App& command) {
+  command.parse_complete_callback([this] {
+    arguments.sends_inputs = true;
+    arguments.needs_store = arguments.server.empty();
+  });
+  add_server_option(command);
+}
+
 void CommandLine::add_server_option(CLI::App& command) {
-  command.parse_complete_callback([this] { arguments.needs_store = arguments.server.empty(); });
   command
       .add_option("--server", arguments.server, "A `serve` to use in place of a store; its token is FLAKECAST_TOKEN")
       ->type_name("URL")

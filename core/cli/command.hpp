@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "commands/command.hpp"
+
 namespace CLI {
 class App;
 class Option;
@@ -21,14 +23,15 @@ enum class ExitStatus {
   partial = 3,  ///< an input or a plugin failed, and the rest worked
 };
 
-enum class Format { text, json, markdown };
+using commands::Format;
 
 /// The options that commands share, as they were typed.
 struct Arguments {
   std::vector<std::string> inputs;
   std::vector<std::string> test_command;  ///< what follows `--` for `hunt`
   bool reads_history = false;
-  bool needs_store = false;  ///< so ./flakecast.yaml is read even with inputs
+  bool sends_inputs = false;  ///< so they go with --server
+  bool needs_store = false;   ///< so ./flakecast.yaml is read even with inputs
   bool reads_logs = true;
   std::string config;
   std::string store;
@@ -62,8 +65,9 @@ class CommandLine {
   CLI::App& add_reader(CLI::App& parent, const std::string& name, const std::string& summary, Action action);
   /// What `add_reader` adds, for a command whose own arguments come before the inputs.
   void add_history_options(CLI::App& command);
-  /// For a command that needs a store, or else a server that has one.
   void add_server_option(CLI::App& command);
+  /// The same for a command whose inputs are new, and which needs a store or else a server that has one.
+  void add_server_option_for_jobs(CLI::App& command);
   void add_now_option(CLI::App& command);
   void add_marks_option(CLI::App& command);
   /// For a command that runs tests: which runner it is, and how long one run may take.
@@ -73,7 +77,6 @@ class CommandLine {
   Action chosen;
 };
 
-// A file each.
 void add_scan_command(CLI::App& program, CommandLine& line);
 void add_verdicts_command(CLI::App& program, CommandLine& line);
 void add_explain_command(CLI::App& program, CommandLine& line);
@@ -87,6 +90,7 @@ void add_report_command(CLI::App& program, CommandLine& line);
 void add_export_command(CLI::App& program, CommandLine& line);
 void add_ingest_command(CLI::App& program, CommandLine& line);
 void add_serve_command(CLI::App& program, CommandLine& line);
+void add_mcp_command(CLI::App& program, CommandLine& line);
 void add_init_command(CLI::App& program, CommandLine& line);
 void add_check_command(CLI::App& program, CommandLine& line);
 void add_incidents_commands(CLI::App& program, CommandLine& line);

@@ -162,7 +162,7 @@ void add_gate_command(CLI::App& program, CommandLine& line) {
   command.preparse_callback([&line](size_t) { line.arguments.reads_logs = false; });
   line.add_now_option(command);
   line.add_marks_option(command);
-  line.add_server_option(command);
+  line.add_server_option_for_jobs(command);
   for (const char* local : {"--now", "--marks", "--rules"}) command.get_option("--server")->excludes(local);
   command.add_flag("--allow-offline", own->allow_offline, "Let a green report pass if the server cannot be reached")
       ->needs("--server");

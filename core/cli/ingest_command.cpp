@@ -55,7 +55,7 @@ void add_ingest_command(CLI::App& program, CommandLine& line) {
   CLI::App& command = line.add(program, "ingest", "Add records to the store, and do no more",
                                [given](Invocation& call) { return run_ingest(call, *given); });
   add_identity_options(command, *given);
-  line.add_server_option(command);
+  line.add_server_option_for_jobs(command);
   command.add_option("INPUT", line.arguments.inputs, "A file, a folder, or - for standard input")
       ->type_name("")
       ->required();

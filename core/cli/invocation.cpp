@@ -45,11 +45,13 @@ std::ostream& Invocation::out() {
   return std::cout;
 }
 
-std::unique_ptr<report::Page> Invocation::page() {
+report::TerminalStyle Invocation::style() {
   constexpr size_t kLongestReadableLine = 120;
-  if (format() == Format::markdown) return report::markdown_page(out());
-  return report::terminal_page(
-      out(), {std::min(terminal_width(STDOUT_FILENO), kLongestReadableLine), wants_colour(STDOUT_FILENO)});
+  return {std::min(terminal_width(STDOUT_FILENO), kLongestReadableLine), wants_colour(STDOUT_FILENO)};
+}
+
+std::unique_ptr<report::Page> Invocation::page() {
+  return format() == Format::markdown ? report::markdown_page(out()) : report::terminal_page(out(), style());
 }
 
 void Invocation::log_diagnostics() {

@@ -31,6 +31,9 @@ class Invocation {
   /// Standard output as text or Markdown, whichever was asked for.
   std::unique_ptr<report::Page> page();
 
+  /// Of standard output.
+  static report::TerminalStyle style();
+
   /// Says that the output lists the problems and notes, so that a terminal need not show them twice.
   void diagnostics_are_in_output() { diagnostics_in_output_ = true; }
 

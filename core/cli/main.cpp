@@ -53,6 +53,7 @@ ExitStatus run_program(int argc, char** argv) {
   add_export_command(program, line);
   add_ingest_command(program, line);
   add_serve_command(program, line);
+  add_mcp_command(program, line);
   add_init_command(program, line);
   add_check_command(program, line);
   add_incidents_commands(program, line);

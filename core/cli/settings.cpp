@@ -16,6 +16,7 @@ constexpr const char* kWorkflowsConfig = ".github/flakecast.yaml";
 
 config::Config config_from(const Arguments& arguments) {
   if (!arguments.config.empty()) return config::load_config(arguments.config);
+  if (!arguments.server.empty() && !arguments.sends_inputs) return {};
   const bool wanted = arguments.inputs.empty() || (arguments.needs_store && arguments.store.empty());
   return wanted && std::filesystem::exists(kDefaultConfig) ? config::load_config(kDefaultConfig) : config::Config();
 }
@@ -29,12 +30,15 @@ Time time_option(std::string_view option, const std::string& text) try {
 }  // namespace
 
 engine::Settings settings_from(const Arguments& arguments) {
+  if (!arguments.server.empty() && !arguments.sends_inputs && (!arguments.inputs.empty() || !arguments.marks.empty()))
+    throw Error("with --server the history and the marks are the server's, so there can be no INPUT and no --marks");
   engine::Settings settings{config_from(arguments), arguments.inputs, time_option("--now", arguments.now)};
   settings.encoders = {report::finding_for_alerts, report::run_update_json};
   config::Config& config = settings.config;
   if (!arguments.store.empty()) config.store = config::parse_store_location(arguments.store);
   const store::StoreOptions store = engine::store_options(settings, config.store, store::Access::read);
-  if (arguments.reads_history && arguments.inputs.empty() && config.sources.empty() && !store::store_exists(store)) {
+  if (arguments.reads_history && arguments.server.empty() && arguments.inputs.empty() && config.sources.empty() &&
+      !store::store_exists(store)) {
     if (!config.store.empty())
       throw Error("there is nothing to read: no input, no source, and no store at {}", store::store_name(store));
     throw Error("there is nothing to read: name a file or a folder, or list sources in {}",

@@ -22,7 +22,7 @@ std::optional<model::Incident> incident_without_finding(Task& task, const analys
   if (!task.has_store() || (reference.kind != Kind::any && reference.kind != Kind::finding) ||
       std::ranges::count(analysis.findings, reference.name, &model::ReportedFinding::id) > 0)
     return std::nullopt;
-  for (model::Incident& incident : task.store(store::Access::read).load_incidents()) {
+  for (model::Incident& incident : task.incidents()) {
     if (incident.id == reference.name) return std::move(incident);
   }
   return std::nullopt;

@@ -69,7 +69,7 @@ void check_setup(Task& task) {
   for (const auto& detector : config.detectors) attempt([&] { check_plugin(plugins, FC_DETECTOR, detector.second); });
   for (const auto& sink : config.sinks) attempt([&] { check_plugin(plugins, FC_SINK, sink.second); });
   attempt([&] { const dispatch::Router router(config.alerting); });
-  attempt([&] { config.serving.resolve_token(); });
+  for (const config::Token& token : config.serving.tokens) attempt([&] { token.resolve(); });
   check_routed_kinds(task);
   if (task.has_store()) attempt([&] { check_store(task); });
 }

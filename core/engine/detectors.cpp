@@ -33,12 +33,12 @@ void Detectors::start(const std::string& name, const config::PluginConfig& confi
   host::PluginEntry entry = *plugin;
   entry.name = name;
   const std::string options = config::resolve_options(config, entry.options);
-  host::PluginState state =
-      task_.opened_store() ? task_.opened_store()->load_state(detector_scope(entry)) : host::PluginState();
+  host::PluginState state = task_.opened_store() && !task_.is_confined()
+                                ? task_.opened_store()->load_state(detector_scope(entry))
+                                : host::PluginState();
   try {
     running_
-        .emplace_back(entry, options,
-                      host::CallContext{task_.as_of(), task_.settings().since, 0, task_.settings().stop})
+        .emplace_back(entry, options, host::CallContext{task_.as_of(), task_.scope().since, 0, task_.settings().stop})
         .state() = std::move(state);
   } catch (const Error& error) {
     task_.add_problem({.reason = error.what(), .plugin = name});

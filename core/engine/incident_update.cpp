@@ -84,7 +84,7 @@ IncidentUpdate follow_incidents(Task& task, analysis::Analysis& analysis, Source
   const config::IncidentPolicy& policy = task.config().alerting.incidents;
   const History& history = analysis.history();
   const Time window_start = task.window_start(history.now());
-  IncidentUpdate update{store.load_scan_state(), store.load_incidents(window_start - policy.reopen)};
+  IncidentUpdate update{store.load_scan_state(), task.incidents(window_start - policy.reopen)};
   update.incidents = update.before;
   incidents::repair_future_times(update.state, update.incidents, history.now(),
                                  model::latest_stored_time(history.now()));
@@ -96,8 +96,9 @@ IncidentUpdate follow_incidents(Task& task, analysis::Analysis& analysis, Source
   const QuarantineNews news = follow_quarantine(task, analysis);
   std::ranges::move(incidents::check_sources(reports, update.state.sources, policy, history.now()),
                     std::back_inserter(analysis.findings));
-  std::ranges::move(incidents::check_sinks(health_of_sinks(task.config(), store), history.now(), std::time(nullptr)),
-                    std::back_inserter(analysis.findings));
+  if (!task.is_confined())
+    std::ranges::move(incidents::check_sinks(health_of_sinks(task.config(), store), history.now(), std::time(nullptr)),
+                      std::back_inserter(analysis.findings));
   put_open_first(analysis.findings);
   std::vector<model::FindingSummary> summaries;
   summaries.reserve(analysis.findings.size());
@@ -111,7 +112,7 @@ IncidentUpdate follow_incidents(Task& task, analysis::Analysis& analysis, Source
                                  incidents::data_gaps_of(reports, update.state.sources, policy, history.now())};
   if (!fetched) context.data_gaps = {.everything = true, .sources = true};
   // A look at less than the window cannot tell that a cause is over.
-  context.data_gaps.everything |= task.settings().since > history.now() - task.config().window;
+  context.data_gaps.everything |= task.scope().since > history.now() - task.config().window;
   for (const model::Problem& problem : task.diagnostics().problems) context.data_gaps.detectors.insert(problem.plugin);
   context.is_by_chance = by_chance_test(history);
   incidents::Tracked tracked = incidents::track_incidents(update.incidents, summaries, policy, context);
@@ -177,12 +178,16 @@ model::Incident amend_incident(Task& task, std::string_view id, const std::funct
   store::Store& store = task.existing_store(store::Access::write);
   std::vector<model::Incident> found;
   store.transaction([&] {
-    found = store.load_incidents();
+    found = task.incidents();
     std::erase_if(found, [&](const model::Incident& incident) { return id.empty() || !incident.id.starts_with(id); });
     if (found.empty()) throw Error(R"(there is no incident "{}"; `flakecast incidents --all` lists them)", id);
     if (found.size() > 1) throw Error(R"({} incidents start with "{}")", found.size(), id);
+    // What a confined task is shown may lack something.
+    model::Incident whole = store.load_incident(found.front().id).value_or(found.front());
+    change(whole);
+    store.save_incident(whole);
+    store.count_edit();
     change(found.front());
-    store.save_incident(found.front());
   });
   return found.front();
 }

@@ -35,7 +35,9 @@ Stays load_stays(Task& task) {
   if (!task.has_store()) return {};
   const auto state = task.store(store::Access::read).load_state(kQuarantineScope);
   const auto found = state.find(kEntriesKey);
-  return found == state.end() ? Stays() : nlohmann::json::parse(found->second).get<Stays>();
+  Stays stays = found == state.end() ? Stays() : nlohmann::json::parse(found->second).get<Stays>();
+  std::erase_if(stays, [&](const auto& stay) { return !task.scope().has(stay.second.repo); });
+  return stays;
 }
 
 /// For a test that no detector reports. It has the key that the detector would give it, so that one incident serves
@@ -66,7 +68,12 @@ advice::Quarantine choose_with(Task& task, const analysis::Analysis& analysis, a
   // A test that the last scan did not list cannot have entered before it, however its flakes are weighed now.
   if (task.has_store())
     request.last_scan = std::min(task.store(store::Access::read).load_scan_state().last_scan, analysis.history().now());
-  return advice::choose_quarantine(analysis, task.marks(), request);
+  std::vector<marks::Mark> marks = task.marks();
+  // A mark that names no repository may be about another's test.
+  std::erase_if(marks, [&](const marks::Mark& mark) {
+    return task.is_confined() && mark.repo.empty() && !analysis.history().find_name(mark.test);
+  });
+  return advice::choose_quarantine(analysis, marks, request);
 }
 
 std::string stay_sentence(const QuarantineEntry& entry) {
@@ -251,7 +258,7 @@ QuarantineNews follow_quarantine(Task& task, analysis::Analysis& analysis) {
     if (policy.alerts) teller.tell_of_stay(entry);
   }
   // A look at less than the window cannot tell that a test has left.
-  const bool sees_all = task.settings().since <= analysis.history().now() - task.config().window;
+  const bool sees_all = task.scope().since <= analysis.history().now() - task.config().window;
   for (auto at = stays.begin(); sees_all && at != stays.end();) {
     auto& [test, stay] = *at;
     const bool is_listed = find_entry(quarantine.worth_it, test) != nullptr;

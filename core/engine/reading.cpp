@@ -22,7 +22,22 @@ TableBuilder without_future_records(Task& task, TableBuilder merged, const model
   const int64_t count = std::ranges::count_if(table.records(), [&](const Record& r) { return time_of(r) > latest; });
   if (count == 0 || 2 * count > std::ssize(table.records())) return merged;
   note_future_records(task, count);
-  return records.history({task.settings().since, latest});
+  return records.history({task.scope().since, latest});
+}
+
+/// A new table, so that not even the names of other repositories' tests are in it.
+TableBuilder confined(Task& task, TableBuilder all) {
+  if (!task.is_confined()) return all;
+  task.diagnostics() = task.engine().diagnostics();  // those of the inputs may quote any record
+  const Table table = all.table();
+  std::vector<Record> own;
+  std::ranges::copy_if(table.records(), std::back_inserter(own),
+                       [&](const Record& record) { return task.scope().has(table.text(record.repo)); });
+  fc_table part = table.raw();
+  part.records = to_abi(own);
+  model::Collector records;
+  records.add(Table(part));
+  return records.finish();
 }
 
 }  // namespace
@@ -50,8 +65,9 @@ TableBuilder with_window(Task& task, model::Collector& records) {
   task.fix_clock();
   const model::Window window{task.window_start(task.now()), task.now()};
   store::Store& store = task.store(store::Access::read);
-  store.load_records(window, records);
+  store.load_records(window, records, task.scope().repos);
   TableBuilder merged = records.history(window);
+  if (task.is_confined()) return task.settings().inputs.empty() ? std::move(merged) : confined(task, std::move(merged));
   if (const int64_t older = merged.size() ? 0 : store.count_records_before(window.since)) {
     task.add_note(
         fmt::format("the window starts at {}, after all {} in the store; a longer \"window\" in the config, or "
@@ -73,12 +89,12 @@ TableBuilder load_history(Task& task, Extent extent) {
     read_sources(task, intake);
   }
   if (task.has_store() && extent == Extent::window) return with_window(task, records);
-  const model::Window window{settings.since, settings.now};
+  const model::Window window{task.scope().since, task.as_of()};
   if (task.has_store()) task.store(store::Access::read).load_records(window, records);
   settings.progress("merging records");
   TableBuilder merged = records.history(window, &task.diagnostics().notes);
-  if (settings.now || extent != Extent::window) return merged;
-  return without_future_records(task, std::move(merged), records);
+  if (!task.as_of() && extent == Extent::window) merged = without_future_records(task, std::move(merged), records);
+  return confined(task, std::move(merged));
 }
 
 bool has_history(const Task& task) {

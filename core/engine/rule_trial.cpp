@@ -37,7 +37,7 @@ RuleSets rule_sets(const RulePaths& in_use, const RulePaths& tried) {
 }
 
 analysis::Analysis scan_with_rules(Task& task, const Table& records, const RulePaths& rules) {
-  Task other(task.engine(), load_rules(rules), task.now());
+  Task other(task.engine(), load_rules(rules), {task.now(), task.scope().since});
   model::Collector copy;
   copy.add(records);
   analysis::Analysis analysis = analyse(other, copy.finish());

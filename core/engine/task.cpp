@@ -9,7 +9,9 @@ namespace flakecast::engine {
 std::vector<marks::Mark> Task::marks() const {
   if (config().marks_are_named && !std::filesystem::exists(config().marks))
     throw Error("the file of marks {} does not exist; `flakecast mark` creates it", config().marks.string());
-  return marks::load_marks(config().marks);
+  std::vector<marks::Mark> all = marks::load_marks(config().marks);
+  std::erase_if(all, [&](const marks::Mark& mark) { return !mark.repo.empty() && !scope_.has(mark.repo); });
+  return all;
 }
 
 void Task::add_problem(model::Problem problem) {
@@ -17,7 +19,24 @@ void Task::add_problem(model::Problem problem) {
   diagnostics_.problems.push_back(std::move(problem));
 }
 
-Time Task::now() const { return as_of_ || !has_store() ? as_of_ : std::time(nullptr); }
+Time Task::now() const { return as_of() || !has_store() ? as_of() : std::time(nullptr); }
+
+std::vector<model::Incident> Task::incidents(Time since) {
+  std::vector<model::Incident> all = store(store::Access::read).load_incidents(since);
+  if (!is_confined()) return all;
+  std::erase_if(all, [&](const model::Incident& incident) {
+    const model::FindingSummary& latest = incident.latest;
+    return latest.facet("repos").empty() || !std::ranges::includes(scope_.repos, latest.facet("repos")) ||
+           latest.reds.empty() || latest.role == Role::machine_fault || !latest.facet("pools").empty() ||
+           !incident.merged_into.empty();
+  });
+  model::Texts ids;
+  for (const model::Incident& incident : all) ids.insert(incident.id);
+  for (model::Incident& incident : all) {
+    if (!ids.contains(incident.explained_by)) incident.explained_by.clear();
+  }
+  return all;
+}
 
 store::Store& Task::store(store::Access access) {
   if (!has_store()) throw Error(R"(there is no store: name one with --db, or as "store" in flakecast.yaml)");

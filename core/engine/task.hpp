@@ -5,14 +5,25 @@
 
 namespace flakecast::engine {
 
+/// The part of the history that a task sees.
+struct Scope {
+  Time as_of = 0;
+  Time since = 0;
+  /// If it names any, nothing else is loaded, so that nothing of another repository can show.
+  model::Texts repos{};
+
+  bool has(std::string_view repo) const { return repos.empty() || repos.contains(repo); }
+};
+
 /// The state of one command, scan or request: its rules, its diagnostics, its clock and its connection to the store.
 /// For one thread. The functions of this folder take one, and add to its diagnostics whatever fails in part.
 class Task {
  public:
-  explicit Task(const Engine& engine) : Task(engine, engine.rules(), engine.settings().now) {}
-  /// With other rules, or as of another time, than the engine's.
-  Task(const Engine& engine, rules::RuleBook rules, Time as_of)
-      : engine_(engine), rules_(std::move(rules)), diagnostics_(engine.diagnostics()), as_of_(as_of) {}
+  explicit Task(const Engine& engine)
+      : Task(engine, engine.rules(), {engine.settings().now, engine.settings().since}) {}
+  /// With other rules, or another scope, than the engine's.
+  Task(const Engine& engine, rules::RuleBook rules, Scope scope)
+      : engine_(engine), rules_(std::move(rules)), diagnostics_(engine.diagnostics()), scope_(std::move(scope)) {}
 
   const Engine& engine() const { return engine_; }
   const Settings& settings() const { return engine_.settings(); }
@@ -29,17 +40,22 @@ class Task {
   void add_note(std::string text) { diagnostics_.notes.push_back({.reason = std::move(text)}); }
 
   /// Where the records end: --now, or the time at which the clock was fixed. 0 if there is neither.
-  Time as_of() const { return as_of_; }
+  Time as_of() const { return scope_.as_of; }
+  const Scope& scope() const { return scope_; }
+  bool is_confined() const { return !scope_.repos.empty(); }
   /// That; else the clock if there is a store, and 0 if there is none.
   Time now() const;
-  void fix_clock() { as_of_ = now(); }
-  Time window_start(Time now) const { return settings().since ? settings().since : now - config().window; }
+  void fix_clock() { scope_.as_of = now(); }
+  Time window_start(Time now) const { return scope_.since ? scope_.since : now - config().window; }
 
   bool has_store() const { return !config().store.empty(); }
   /// Opened at first use, with the access that is asked for then. Throws Error if none is configured.
   store::Store& store(store::Access access);
   /// Also throws Error if no scan has created it yet.
   store::Store& existing_store(store::Access access);
+  /// The store's, oldest first, without those that were over before `since`. A confined task gets only those that lie
+  /// wholly in its repositories, and none about machines, which repositories share.
+  std::vector<model::Incident> incidents(Time since = 0);
   /// Null until it has been used.
   store::Store* opened_store() { return store_ ? &*store_ : nullptr; }
 
@@ -47,7 +63,7 @@ class Task {
   const Engine& engine_;
   rules::RuleBook rules_;
   model::Diagnostics diagnostics_;
-  Time as_of_;
+  Scope scope_;
   std::optional<store::Store> store_;
 };
 

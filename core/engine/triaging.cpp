@@ -67,6 +67,14 @@ LineHashes passing_lines(Task& task, const LogReader& reader, const TriageReques
 std::vector<JobLog> read_jobs(Task& task, const TriageRequest& request) {
   const LogReader reader = reader_for(task);
   const LineHashes passing = passing_lines(task, reader, request);
+  if (std::string_view text = request.text; !text.empty()) {
+    const auto read = [&text](char* buffer, size_t capacity) {
+      const size_t count = text.copy(buffer, capacity);
+      text.remove_prefix(count);
+      return count;
+    };
+    return reader.read(read, passing);
+  }
   std::vector<JobLog> jobs;
   std::map<std::string, JobLog> failed_steps;
   visit_logs(task, request.log, [&](inputs::InputFile& file) {
@@ -104,7 +112,7 @@ analysis::Analysis judge_alone(Task& task, const JobLog& log) {
 
 }  // namespace
 
-TriageResult triage_log(Task& task, const TriageRequest& request) {
+std::vector<JobLog> read_logs(Task& task, const TriageRequest& request) {
   std::vector<JobLog> logs = read_jobs(task, request);
   std::ranges::stable_sort(logs, std::greater(), [](const JobLog& log) {
     return std::tuple(log.outcome == outcome::fail, !log.lines.empty(), !log.tests.empty());
@@ -113,7 +121,10 @@ TriageResult triage_log(Task& task, const TriageRequest& request) {
     return log.outcome != outcome::fail && log.lines.empty() && log.tests.empty();
   };
   logs.erase(std::remove_if(logs.begin() + 1, logs.end(), is_plain), logs.end());
+  return logs;
+}
 
+TriageResult triage_logs(Task& task, std::vector<JobLog> logs) {
   TriageResult result;
   const store::StoreOptions store = store_options(task.settings(), task.config().store, store::Access::read);
   if (task.has_store() && !store::store_exists(store)) {

@@ -7,8 +7,9 @@ namespace flakecast::engine {
 
 /// Each is a file, a folder, a zip, or - for standard input.
 struct TriageRequest {
-  std::string log;
-  std::vector<std::string> passing;
+  std::string log{};
+  std::vector<std::string> passing{};
+  std::string text{};  ///< the log itself, in place of `log`
 };
 
 struct TriageResult {
@@ -16,8 +17,11 @@ struct TriageResult {
   std::optional<analysis::Analysis> stored;
 };
 
-/// Reads the store if there is one, and no source. Throws Error if there is no log to read.
-TriageResult triage_log(Task& task, const TriageRequest& request);
+/// At least one; those whose failure is clearest come first. Throws Error if there is no log to read.
+std::vector<JobLog> read_logs(Task& task, const TriageRequest& request);
+
+/// Reads the store if there is one, and no source.
+TriageResult triage_logs(Task& task, std::vector<JobLog> logs);
 
 /// See LogReader::features_of.
 std::string log_features(Task& task, const TriageRequest& request);

@@ -15,6 +15,7 @@ struct Mark {
   Time since = 0;  ///< by the time that a red finished
   Time until = 0;
   std::string note{};
+  std::string by{};     ///< who made it
   std::string fixed{};  ///< the commit that should have fixed the test; such a mark has no cause, and covers no red
   // For a test's entry in the quarantine.
   std::string owner{}, link{};

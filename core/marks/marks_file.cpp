@@ -25,12 +25,12 @@ constexpr auto kNamingFields = std::to_array<std::pair<const char*, std::string 
     {{"test", &Mark::test}, {"run", &Mark::run}, {"job", &Mark::job}, {"repo", &Mark::repo}});
 
 constexpr auto kTellingFields = std::to_array<std::pair<const char*, std::string Mark::*>>(
-    {{"owner", &Mark::owner}, {"link", &Mark::link}, {"note", &Mark::note}});
+    {{"owner", &Mark::owner}, {"link", &Mark::link}, {"note", &Mark::note}, {"by", &Mark::by}});
 
 Mark read_mark(const config::YamlNode& entry) {
   static constexpr auto kKeys =
       std::to_array<std::string_view>({"test", "run", "job", "repo", "attempt", "as", "since", "until", "note", "fixed",
-                                       "owner", "link", "added", "deadline"});
+                                       "owner", "link", "added", "deadline", "by"});
   entry.allow_keys(kKeys);
   Mark mark;
   if (const auto fixed = entry.find("fixed")) {

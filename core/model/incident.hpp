@@ -51,6 +51,15 @@ struct FindingSummary {
   bool operator==(const FindingSummary&) const = default;
 };
 
+/// What a person did to an incident.
+struct Action {
+  std::string action{};  ///< ack, mute, unmute or resolve
+  std::string by{};      ///< a token's name or a user's; empty if it is unknown
+  Time at = 0;
+
+  bool operator==(const Action&) const = default;
+};
+
 /// A finding that is followed from scan to scan.
 struct Incident {
   enum class State {
@@ -78,6 +87,7 @@ struct Incident {
   bool acknowledged = false;
   Time muted_until = 0;
   Time muted_at = 0;
+  std::vector<Action> actions{};  ///< the latest, oldest first
 
   Texts told{};        ///< the sinks that hold it to be open
   bool heard = false;  ///< it has been announced, or was over before anyone could have cared

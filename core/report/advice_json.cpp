@@ -56,9 +56,9 @@ Json test_or_job_json(const History& history, std::string_view about, const advi
   return object;
 }
 
-Json test_json(const analysis::Analysis& analysis, std::string_view name) {
+Json test_json(const analysis::Analysis& analysis, std::string_view name, std::string_view repo) {
   const History& history = analysis.history();
-  const advice::TestOrJobExplanation explanation = advice::explain_test(analysis, TestTimelines(history), name);
+  const advice::TestOrJobExplanation explanation = advice::explain_test(analysis, TestTimelines(history), name, repo);
   Json object = test_or_job_json(history, "test", explanation);
   Json& failures = object["failures"] = Json::array();
   const std::vector<Trial> failed = explanation.failures();
@@ -81,6 +81,45 @@ Json verdicts_json(const analysis::Analysis& analysis, std::span<const RecordId>
   return list;
 }
 
+Json job_json(const analysis::Analysis& analysis, std::string_view name, std::string_view repo) {
+  Json object = test_or_job_json(analysis.history(), "job", advice::explain_job(analysis, name, repo));
+  object["reds"] = verdicts_json(analysis, latest_of(advice::reds_of_job(analysis.history(), name, repo)));
+  return object;
+}
+
+/// That of the first repository, with the others' under `elsewhere` and among its `parts`.
+Json in_each_repo_json(const analysis::Analysis& analysis, const advice::LookupResult& found) {
+  Json first;
+  for (const std::string& repo : found.repos) {
+    Json object =
+        found.job.empty() ? test_json(analysis, found.tests.front(), repo) : job_json(analysis, found.job, repo);
+    put_text(object, "repo", repo);
+    if (first.is_null()) {
+      first = std::move(object);
+      continue;
+    }
+    first["parts"].insert(first["parts"].end(), object["parts"].begin(), object["parts"].end());
+    first["elsewhere"].push_back(std::move(object));
+  }
+  return first;
+}
+
+Json machine_json(const analysis::Analysis& analysis, const advice::Machine& machine) {
+  const advice::MachineExplanation explanation = advice::explain_machine(analysis, machine);
+  Json object{{"about", machine.noun()},
+              {"name", analysis.history().text(machine.name)},
+              {"headline", explanation.headline},
+              {"jobs", explanation.own.runs},
+              {"faults", explanation.own.failures},
+              {"peers", {{"jobs", explanation.peers.runs}, {"faults", explanation.peers.failures}}},
+              {"findings", Json::array()},
+              {"reds", verdicts_json(analysis, latest_of(explanation.reds))}};
+  put_time(object, "last_job_at", explanation.last_job);
+  for (const model::ReportedFinding* finding : explanation.findings)
+    object["findings"].push_back(finding_json(*finding, analysis.history(), 0));
+  return object;
+}
+
 Json lookup_result_json(const analysis::Analysis& analysis, const advice::LookupResult& found) {
   const History& history = analysis.history();
   if (found.finding) {
@@ -88,13 +127,12 @@ Json lookup_result_json(const analysis::Analysis& analysis, const advice::Lookup
             {"finding", finding_json(*found.finding, history, kMostListed)},
             {"reds", verdicts_json(analysis, latest_of(found.finding->records))}};
   }
-  if (!found.job.empty()) {
-    Json object = test_or_job_json(history, "job", advice::explain_job(analysis, found.job));
-    object["reds"] = verdicts_json(analysis, latest_of(advice::reds_of_job(history, found.job)));
-    return object;
-  }
-  if (found.tests.size() == 1) return test_json(analysis, found.tests.front());
-  Json object{{"about", !found.tests.empty() ? "tests" : found.pull_request ? "pull_request" : "run"}};
+  if (found.machine) return machine_json(analysis, *found.machine);
+  if (!found.repos.empty()) return in_each_repo_json(analysis, found);
+  Json object{{"about", !found.tests.empty()   ? "tests"
+                        : found.pull_request   ? "pull_request"
+                        : found.commit.empty() ? "run"
+                                               : "commit"}};
   if (!found.tests.empty()) object["names"] = found.tests;
   if (!found.runs.empty())
     put_runs(object, history, advice::explain_runs(analysis, advice::latest_runs(history, found.runs)));

@@ -112,9 +112,9 @@ Line run_line(const History& history, RecordId id) {
   return line;
 }
 
-void write_test(Page& page, const analysis::Analysis& analysis, std::string_view name) {
+void write_test(Page& page, const analysis::Analysis& analysis, std::string_view name, std::string_view repo) {
   const History& history = analysis.history();
-  const advice::TestOrJobExplanation explanation = advice::explain_test(analysis, TestTimelines(history), name);
+  const advice::TestOrJobExplanation explanation = advice::explain_test(analysis, TestTimelines(history), name, repo);
   page.paragraph({{explanation.headline, Tone::strong}});
   page.title({{explanation.name, Tone::strong}});
   write_strip(page, explanation.strip());
@@ -145,12 +145,12 @@ void write_latest_reds(Page& page, const History& history, std::vector<RecordId>
   write_rest(page, reds.size(), kRowsShown);
 }
 
-void write_job(Page& page, const analysis::Analysis& analysis, std::string_view job) {
+void write_job(Page& page, const analysis::Analysis& analysis, std::string_view job, std::string_view repo) {
   const History& history = analysis.history();
-  const std::vector<RecordId> reds = advice::reds_of_job(history, job);
+  const std::vector<RecordId> reds = advice::reds_of_job(history, job, repo);
   std::array<uint64_t, kCauseNames.size()> counts{};
   for (const RecordId id : reds) ++counts[history.verdict_of(id)->cause];
-  const advice::TestOrJobExplanation explanation = advice::explain_job(analysis, job);
+  const advice::TestOrJobExplanation explanation = advice::explain_job(analysis, job, repo);
   page.paragraph({{explanation.headline, Tone::strong}});
   page.title({{explanation.name, Tone::strong}});
   write_strip(page, explanation.strip());
@@ -161,16 +161,33 @@ void write_job(Page& page, const analysis::Analysis& analysis, std::string_view 
   write_latest_reds(page, history, reds);
 }
 
+void write_machine(Page& page, const analysis::Analysis& analysis, const advice::Machine& machine) {
+  constexpr size_t kFindingsInFull = 3;
+  const advice::MachineExplanation explanation = advice::explain_machine(analysis, machine);
+  page.paragraph({{explanation.headline, Tone::strong}});
+  page.title({{fmt::format("{} {}", machine.noun(), analysis.history().text(machine.name)), Tone::strong}});
+  for (size_t shown = 0; const model::ReportedFinding* finding : explanation.findings | std::views::take(kRowsShown)) {
+    !finding->resolved&& shown++ < kFindingsInFull ? write_finding_in_full(page, *finding, analysis.history())
+                                                   : write_finding_in_brief(page, *finding);
+  }
+  write_rest(page, explanation.findings.size(), kRowsShown);
+  write_latest_reds(page, analysis.history(), explanation.reds);
+}
+
 }  // namespace
 
 void write_explanation(Page& page, const analysis::Analysis& analysis, const advice::LookupResult& found) {
   if (found.finding) {
     write_finding_in_full(page, *found.finding, analysis.history());
     write_latest_reds(page, analysis.history(), found.finding->records);
-  } else if (!found.job.empty()) {
-    write_job(page, analysis, found.job);
-  } else if (found.tests.size() == 1) {
-    write_test(page, analysis, found.tests.front());
+  } else if (found.machine) {
+    write_machine(page, analysis, *found.machine);
+  } else if (!found.repos.empty()) {
+    for (const std::string& repo : found.repos) {
+      if (found.repos.size() > 1) page.heading(repo.empty() ? "In no named repository" : "In " + repo);
+      found.job.empty() ? write_test(page, analysis, found.tests.front(), repo)
+                        : write_job(page, analysis, found.job, repo);
+    }
   } else if (!found.tests.empty()) {
     page.title({{fmt::format("{} fit. Name one for its whole history.", counted(found.tests.size(), "test"))}});
     const TestTimelines timelines(analysis.history());

@@ -9,18 +9,27 @@
 namespace flakecast::report {
 namespace {
 
+/// " by NAME" for the latest such action; empty if that is unknown.
+std::string by_whom(const model::Incident& incident, std::string_view action) {
+  const auto found =
+      std::ranges::find(incident.actions.rbegin(), incident.actions.rend(), action, &model::Action::action);
+  return found == incident.actions.rend() || found->by.empty() ? "" : " by " + found->by;
+}
+
 std::string standing_of(const model::Incident& incident, Time now) {
   std::string text = incident.is_over() ? "resolved " + format_minute(incident.ended_at())
                      : incident.state == model::Incident::State::fading ? "seems to be over"
                                                                         : "open";
+  if (incident.is_over() && incident.resolution == Resolution::by_hand) text += by_whom(incident, "resolve");
   if (const Time first = incident.first_seen ? incident.first_seen : incident.latest.first_seen)
     text += ", first seen " + format_minute(first);
   if (incident.is_over() && incident.resolution != Resolution::fixed && incident.latest.last_seen)
     text += ", last seen " + format_minute(incident.latest.last_seen);
   if (!incident.confirmed) text += incident.is_over() ? ", never announced" : ", not announced until it is confirmed";
   for (const std::string& owner : incident.latest.facet("owners")) text += ", owned by " + owner;
-  if (incident.acknowledged && !incident.is_over()) text += ", acknowledged";
-  if (incident.is_muted(now)) text += ", muted until " + format_minute(incident.muted_until);
+  if (incident.acknowledged && !incident.is_over()) text += ", acknowledged" + by_whom(incident, "ack");
+  if (incident.is_muted(now))
+    text += ", muted until " + format_minute(incident.muted_until) + by_whom(incident, "mute");
   if (!incident.explained_by.empty()) text += ", explained by " + incident.explained_by;
   if (!incident.merged_into.empty()) text += ", merged into " + incident.merged_into;
   return text;

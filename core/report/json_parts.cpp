@@ -81,6 +81,11 @@ void put_incident_state(Json& object, const model::Incident& incident, Time now)
   put_text(object, "ending", incident.ending);
   object["acknowledged"] = incident.acknowledged;
   if (incident.is_muted(now)) put_time(object, "muted_until", incident.muted_until);
+  for (const model::Action& action : incident.actions) {
+    Json& entry = object["actions"].emplace_back(Json{{"action", action.action}});
+    put_text(entry, "by", action.by);
+    put_time(entry, "at", action.at);
+  }
   put_text(object, "explained_by", incident.explained_by);
   put_text(object, "merged_into", incident.merged_into);
   object["sinks"] = incident.told;

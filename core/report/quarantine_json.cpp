@@ -44,6 +44,7 @@ std::string mark_json(const marks::Mark& mark, const std::filesystem::path& file
   put_text(object, "job", mark.job);
   put_text(object, "repo", mark.repo);
   put_time(object, "until", mark.until);
+  put_text(object, "by", mark.by);
   put_text(object, "owner", mark.owner);
   put_text(object, "link", mark.link);
   put_time(object, "deadline", mark.deadline);

@@ -6,6 +6,7 @@
 #include <openssl/hmac.h>
 #include <openssl/sha.h>
 
+#include <algorithm>
 #include <array>
 #include <flakecast/error.hpp>
 #include <flakecast/text.hpp>
@@ -41,47 +42,65 @@ bool is_same_secret(std::string_view first, std::string_view second) {
 }  // namespace
 
 AccessPolicy::AccessPolicy(const config::Serving& serving, std::string_view listen_host)
-    : token_(serving.resolve_token()),
-      webhook_secret_(serving.resolve_webhook_secret()),
+    : webhook_secret_(serving.resolve_webhook_secret()),
       hosts_{to_lower(listen_host)},
       is_local_(is_loopback(to_lower(listen_host))) {
-  if (!is_local_ && token_.empty())
+  for (const config::Token& token : serving.tokens) {
+    std::string secret = token.resolve();
+    for (const auto& [known, caller] : tokens_) {
+      if (known == secret) throw Error(R"(the tokens "{}" and "{}" are the same)", caller.name, token.name);
+    }
+    tokens_.emplace_back(std::move(secret), token);
+  }
+  if (!is_local_ && tokens_.empty())
     throw Error(R"(other machines can reach {}, so the config needs a "token" under "serve")", listen_host);
   for (const std::string& host : serving.hosts) hosts_.insert(host_name(host));
   if (!serving.url.empty()) hosts_.insert(host_name(split(serving.url, '/').at(2)));
 }
 
-std::optional<Reply> AccessPolicy::check_host(std::string_view host_header) const {
+void AccessPolicy::check_host(std::string_view host_header) const {
   const std::string host = host_name(host_header);
-  if (is_loopback(host) || hosts_.contains(host) || (!is_local_ && is_ip_address(host))) return std::nullopt;
-  return Reply{403, R"(this server does not answer to that name; list it as "hosts" under "serve" in its config)"};
+  if (is_loopback(host) || hosts_.contains(host) || (!is_local_ && is_ip_address(host))) return;
+  throw Refusal(403, R"(this server does not answer to that name; list it as "hosts" under "serve" in its config)");
 }
 
-std::optional<Reply> AccessPolicy::check_reader(std::string_view authorization) const {
+const Caller& AccessPolicy::admit(std::string_view authorization, std::optional<config::Right> right) const {
   constexpr std::string_view kScheme = "bearer ";
-  if (token_.empty()) return std::nullopt;
-  if (to_lower(authorization).starts_with(kScheme) && is_same_secret(authorization.substr(kScheme.size()), token_))
-    return std::nullopt;
-  return Reply{401, "the token is missing or wrong"};
+  if (tokens_.empty()) {
+    if (!right || right == config::Right::read) return anyone_;
+    throw Refusal(403, R"(this server takes nothing in, since it has no "token" under "serve")");
+  }
+  const std::string_view given =
+      to_lower(authorization).starts_with(kScheme) ? authorization.substr(kScheme.size()) : "";
+  const auto found =
+      std::ranges::find_if(tokens_, [&](const auto& token) { return is_same_secret(given, token.first); });
+  if (found == tokens_.end()) throw Refusal(401, "the token is missing or wrong");
+  const Caller& caller = found->second;
+  if (right && !caller.rights.contains(*right))
+    throw Refusal(403, fmt::format(R"(the token "{}" may not {})", caller.name,
+                                   config::kRightNames.at(static_cast<size_t>(*right))));
+  return caller;
 }
 
-std::optional<Reply> AccessPolicy::check_writer(std::string_view authorization) const {
-  if (token_.empty()) return Reply{403, R"(this server takes nothing in, since it has no "token" under "serve")"};
-  return check_reader(authorization);
+void AccessPolicy::check_scraper(std::string_view authorization) const {
+  if (std::ranges::all_of(tokens_, [](const auto& token) { return token.second.repos.empty(); })) return;
+  if (!admit(authorization, config::Right::read).repos.empty())
+    throw Refusal(403, "the metrics count every repository, so they need a token that reads them all");
 }
 
-std::optional<Reply> AccessPolicy::check_takes_webhooks() const {
-  if (!webhook_secret_.empty()) return std::nullopt;
-  return Reply{403, R"(this server takes no webhooks, since it has no "webhook_secret" under "serve")"};
+void AccessPolicy::check_takes_webhooks() const {
+  if (webhook_secret_.empty())
+    throw Refusal(403, R"(this server takes no webhooks, since it has no "webhook_secret" under "serve")");
 }
 
-std::optional<Reply> AccessPolicy::check_signature(std::string_view signature, std::string_view body) const {
+void AccessPolicy::check_signature(std::string_view signature, std::string_view body) const {
   std::array<uint8_t, SHA256_DIGEST_LENGTH> digest{};
   const bool computed =
       HMAC(EVP_sha256(), webhook_secret_.data(), static_cast<int>(webhook_secret_.size()),
            reinterpret_cast<const uint8_t*>(body.data()), body.size(), digest.data(), nullptr) != nullptr;
-  if (computed && is_same_secret(signature, fmt::format("sha256={:02x}", fmt::join(digest, "")))) return std::nullopt;
-  return Reply{401, R"(the signature is missing or wrong; the webhook's secret must be the server's "webhook_secret")"};
+  if (computed && is_same_secret(signature, fmt::format("sha256={:02x}", fmt::join(digest, "")))) return;
+  throw Refusal(401,
+                R"(the signature is missing or wrong; the webhook's secret must be the server's "webhook_secret")");
 }
 
 }  // namespace flakecast::serve

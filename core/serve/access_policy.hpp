@@ -1,5 +1,6 @@
 #pragma once
 
+#include <flakecast/error.hpp>
 #include <optional>
 #include <set>
 
@@ -7,27 +8,40 @@
 
 namespace flakecast::serve {
 
-struct Reply {
-  int status = 200;
-  std::string body{};  ///< JSON with status 200, and else a sentence
+/// A request that is answered with this status and a sentence.
+class Refusal : public Error {
+ public:
+  Refusal(int status, std::string_view reason) : Error("{}", reason), status_(status) {}
+
+  int status() const { return status_; }
+
+ private:
+  int status_;
 };
 
-/// Decides who may ask for what. Each check returns its refusal, or nothing.
+/// The token that a request came with. On a server that has none, it has no name and may only read.
+using Caller = config::Token;
+
+/// Decides who may ask for what. Each check throws Refusal.
 class AccessPolicy {
  public:
-  /// Throws Error if `listen_host` may be reached from other machines and there is no token.
+  /// Throws Error if `listen_host` may be reached from other machines and there is no token, or two tokens are the
+  /// same.
   AccessPolicy(const config::Serving& serving, std::string_view listen_host);
 
   /// Keeps out a foreign site whose name has been pointed at this server.
-  std::optional<Reply> check_host(std::string_view host_header) const;
-  std::optional<Reply> check_reader(std::string_view authorization) const;
-  std::optional<Reply> check_writer(std::string_view authorization) const;
-  std::optional<Reply> check_takes_webhooks() const;
+  void check_host(std::string_view host_header) const;
+  /// With no `right`, any token will do.
+  const Caller& admit(std::string_view authorization, std::optional<config::Right> right) const;
+  /// The metrics count every repository, so they are open only while no token is confined to some.
+  void check_scraper(std::string_view authorization) const;
+  void check_takes_webhooks() const;
   /// `signature` is GitHub's header: "sha256=" and the body's HMAC.
-  std::optional<Reply> check_signature(std::string_view signature, std::string_view body) const;
+  void check_signature(std::string_view signature, std::string_view body) const;
 
  private:
-  std::string token_;
+  std::vector<std::pair<std::string, Caller>> tokens_;
+  Caller anyone_{"", {config::Right::read}};
   std::string webhook_secret_;
   std::set<std::string> hosts_;
   bool is_local_;

@@ -8,7 +8,10 @@
 #include "engine/advising.hpp"
 #include "engine/ingesting.hpp"
 #include "engine/pushes.hpp"
+#include "model/secrets.hpp"
 #include "report/advice_json.hpp"
+#include "serve/attempts.hpp"
+#include "serve/command_wire.hpp"
 
 namespace flakecast::serve {
 namespace {
@@ -72,22 +75,79 @@ Reply reply_with(engine::Ingested counts) {
   return {200, fmt::format(R"({{"read":{},"written":{}}})", counts.read, counts.written)};
 }
 
+void check_repos(const Caller& caller, const Table& records) {
+  for (const Record& record : records.records()) {
+    if (caller.repos.empty() || caller.repos.contains(records.text(record.repo))) continue;
+    throw Refusal(403, fmt::format(R"(the token "{}" is only for {}, and {})", caller.name,
+                                   listed(std::vector(caller.repos.begin(), caller.repos.end())),
+                                   record.repo ? "a record is of another repository" : "a record names no repository"));
+  }
+}
+
+std::vector<std::string> sentences_of(const std::vector<model::Problem>& problems) {
+  std::vector<std::string> sentences;
+  sentences.reserve(problems.size());
+  for (const model::Problem& problem : problems) sentences.push_back(to_string(problem));
+  return sentences;
+}
+
 }  // namespace
 
-Reply Api::document(std::string_view view, const dashboard::Query& query) {
-  std::optional<std::string> json = snapshots_.current()->document(view, query);
+void Api::check_has_store() const {
+  if (engine_.settings().config.store.empty())
+    throw Refusal(403, "this server shows files, and has no store to take anything in");
+}
+
+Reply Api::session(const Caller& caller) {
+  report::Json object{{"can", report::Json::array()}, {"has_store", !engine_.settings().config.store.empty()}};
+  if (!caller.name.empty()) object["name"] = caller.name;
+  for (const config::Right right : caller.rights)
+    object["can"].push_back(config::kRightNames.at(static_cast<size_t>(right)));
+  if (!caller.repos.empty()) object["repos"] = caller.repos;
+  if (caller.rights.contains(config::Right::read)) object["version"] = snapshots_.of(caller.repos).current().version;
+  return {200, report::json_text(object)};
+}
+
+Reply Api::document(const Caller& caller, std::string_view view, const dashboard::Query& query) {
+  std::optional<std::string> json = snapshots_.of(caller.repos).current().snapshot->document(view, query);
   return json ? Reply{200, std::move(*json)} : Reply{404, "The history has no such thing."};
 }
 
-Reply Api::take_records(std::string_view body, const dashboard::Query& identity) {
+Reply Api::run_command(const Caller& caller, std::string name, dashboard::Query query, std::string body, bool in_full) {
+  engine::Scope scope = task_for(engine_, caller.repos).scope();
+  commands::Request request = request_of_query(std::move(name), std::move(query), scope);
+  request.body = std::move(body);
+  const commands::Command& command = commands::checked_command(request);
+  engine::Task task(engine_, engine_.rules(), scope);
+  // A store that is down is the server's fault. What goes wrong after this is the caller's to hear.
+  if (task.has_store()) task.store(command.right == config::Right::act ? store::Access::write : store::Access::read);
+  std::ostringstream out;
+  commands::Call call(task, request, caller.name, out);
+  try {
+    std::unique_lock lock(analysis_mutex_, std::defer_lock);
+    if (command.analyses) lock.lock();
+    command.run(call);
+  } catch (const Error& error) {
+    throw model::BadRequest("{}", model::redact(error.what()));
+  }
+  if (!in_full) return {200, std::move(out).str(), request.format == commands::Format::json};
+  return {200,
+          to_json(CommandAnswer{std::move(out).str(), std::move(call.remarks), sentences_of(task.diagnostics().notes),
+                                sentences_of(task.diagnostics().problems)})};
+}
+
+Reply Api::take_records(const Caller& caller, std::string_view body, const dashboard::Query& identity) {
+  check_has_store();
   engine::Task task(engine_);
   const TableBuilder job = identity_from(identity, task.now());
   const TableBuilder records = engine::read_pushed(task, body, job.table());
+  check_repos(caller, records.table());
   return reply_with(engine::store_pushed(task, records.table(), job.table()));
 }
 
 Reply Api::take_delivery(std::string_view event, std::string_view body) {
   if (event != "workflow_job" && event != "workflow_run") return reply_with({});
+  check_has_store();
   engine::Task task(engine_);
   const TableBuilder read = engine::read_delivery(task, body);
   const Table records = read.table();
@@ -98,17 +158,19 @@ Reply Api::take_delivery(std::string_view event, std::string_view body) {
   return reply_with(counts);
 }
 
-Reply Api::judge_job(std::string_view body, dashboard::Query query) {
+Reply Api::judge_job(const Caller& caller, std::string_view body, dashboard::Query query) {
   advice::Retries retries = advice::Retries::none;
   if (const auto retry = query.find("retry"); retry != query.end()) {
     if (retry->second != "true") throw model::BadRequest(R"(the parameter "retry" must be true, or left out)");
     retries = advice::Retries::follow;
     query.erase(retry);
   }
-  const std::scoped_lock lock(gate_mutex_);
-  engine::Task task(engine_);
+  check_has_store();
+  const std::scoped_lock lock(analysis_mutex_);
+  engine::Task task = task_for(engine_, caller.repos);
   const TableBuilder sent = engine::read_pushed(task, body, identity_from(query, task.now()).table());
   if (sent.size() != 1) throw model::BadRequest("the body holds {} jobs, and not one", sent.size());
+  check_repos(caller, sent.table());
   // By the sender's clock the job might lie before history that speaks against it.
   const TableBuilder job =
       engine::amended(sent.table(), [now = task.now()](Record& record) { record.finished_at = now; });

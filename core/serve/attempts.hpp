@@ -12,6 +12,11 @@ bool attempt(const engine::Settings& settings, const std::function<void()>& work
 
 void log_diagnostics(const engine::Task& task);
 
+/// `repos` is empty for all.
+inline engine::Task task_for(const engine::Engine& shared, const model::Texts& repos) {
+  return {shared, shared.rules(), {shared.settings().now, shared.settings().since, repos}};
+}
+
 /// Gives `work` a new task, and logs its diagnostics.
 void with_task(const engine::Engine& shared, const std::function<void(engine::Task&)>& work);
 

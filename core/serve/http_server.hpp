@@ -18,7 +18,7 @@ class Metrics;
 class HttpServer {
  public:
   /// `address` is HOST:PORT, where port 0 takes a free one. Throws Error if it cannot or may not listen there.
-  HttpServer(std::string_view address, const engine::Engine& shared, const Metrics& metrics, SnapshotCache& snapshots,
+  HttpServer(std::string_view address, const engine::Engine& shared, const Metrics& metrics, Snapshots& snapshots,
              WebhookNews& news);
   ~HttpServer();
 
@@ -26,6 +26,7 @@ class HttpServer {
   const std::string& url() const { return url_; }
 
  private:
+  AccessPolicy access_;
   Api api_;
   std::unique_ptr<httplib::Server> server_;
   std::string url_;

@@ -8,9 +8,12 @@
 #include "model/masked_names.hpp"
 #include "model/secrets.hpp"
 #include "report/server_replies.hpp"
+#include "serve/api.hpp"
 
 namespace flakecast::serve {
 namespace {
+
+constexpr std::string_view kNeedsToken = "--server needs the server's token in FLAKECAST_TOKEN";
 
 /// As much of the identity as the server needs to find the job's stored copy.
 std::string identity_query(const Table& identity) {
@@ -28,20 +31,47 @@ RemoteServer::RemoteServer(std::string url) : url_(std::move(url)) {
   while (url_.ends_with('/')) url_.pop_back();
   const char* token = std::getenv("FLAKECAST_TOKEN");
   token_ = trim(token ? token : "");
-  if (token_.empty()) throw Error("--server needs the server's token in FLAKECAST_TOKEN");
-  model::remember_secret(token_);
+  if (!token_.empty()) model::remember_secret(token_);
 }
 
-std::string RemoteServer::post(const std::string& path, std::string body) try {
+std::string RemoteServer::post(const std::string& path, std::string body) {
+  if (token_.empty()) throw Error("{}", kNeedsToken);
+  return body_of(send(
+      {.method = "POST", .url = path, .headers = {{"Content-Type", "application/x-ndjson"}}, .body = std::move(body)}));
+}
+
+std::string RemoteServer::body_of(HttpResponse response) {
   constexpr size_t kLongestReason = 300;
+  if (response.ok()) return std::move(response.body);
+  const std::string answer = fmt::format("the server answered {}: {}", response.status,
+                                         shorten(model::redact(trim(response.body)), kLongestReason));
+  if (response.transient()) throw ServerUnreachable(answer);
+  throw Error("{}", answer);
+}
+
+CommandAnswer RemoteServer::run(const commands::Request& request, engine::Task& task) {
+  std::string path = "/api/commands/" + request.command;
+  for (char joint = '?'; const auto& [name, value] : query_of_request(request, task.scope()))
+    path += fmt::format("{}{}={}", std::exchange(joint, '&'), name, url_encode(value));
+  HttpResponse response = send({.method = takes_post(commands::checked_command(request)) ? "POST" : "GET",
+                                .url = path,
+                                .headers = {{"Accept", kAnswerType}, {"Content-Type", "application/json"}},
+                                .body = request.body,
+                                .max_response_bytes = size_t{1} << 30});
+  if (response.status == 401 && token_.empty()) throw Error("{}", kNeedsToken);
+  if (response.status == 400) throw Error("{}", trim(response.body));
+  CommandAnswer answer = parse_command_answer(body_of(std::move(response)));
+  for (std::string& note : answer.notes) task.add_note(std::move(note));
+  for (std::string& problem : answer.problems) task.add_problem({.reason = std::move(problem)});
+  return answer;
+}
+
+HttpResponse RemoteServer::send(HttpRequest request) try {
   fc_host never_stopped{};
   never_stopped.cancelled = [](void* /*context*/) { return 0; };
-  const HttpRequest request{
-      .method = "POST",
-      .url = url_ + path,
-      .headers = {{"Authorization", "Bearer " + token_}, {"Content-Type", "application/x-ndjson"}},
-      .body = std::move(body),
-      .timeout_s = 5 * kMinute};
+  request.url.insert(0, url_);
+  request.timeout_s = 5 * kMinute;
+  if (!token_.empty()) request.headers["Authorization"] = "Bearer " + token_;
   HttpResponse response = client_.send(request, Host(never_stopped));
   // A busy server says when to come back.
   for (const Time give_up = std::time(nullptr) + 2 * kMinute;
@@ -49,11 +79,7 @@ std::string RemoteServer::post(const std::string& path, std::string body) try {
     std::this_thread::sleep_for(std::chrono::seconds(response.retry_after_s()));
     response = client_.send(request, Host(never_stopped));
   }
-  if (response.ok()) return std::move(response.body);
-  const std::string answer = fmt::format("the server answered {}: {}", response.status,
-                                         shorten(model::redact(trim(response.body)), kLongestReason));
-  if (response.transient()) throw ServerUnreachable(answer);
-  throw Error("{}", answer);
+  return response;
 } catch (const HttpError& error) {
   const std::string reason = fmt::format("the server cannot be reached: {}", error.what());
   if (error.transient()) throw ServerUnreachable(reason);

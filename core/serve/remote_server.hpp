@@ -4,6 +4,7 @@
 
 #include "advice/gate.hpp"
 #include "engine/intake.hpp"
+#include "serve/command_wire.hpp"
 
 namespace flakecast::serve {
 
@@ -16,7 +17,7 @@ class ServerUnreachable : public Error {
 /// Another machine's `serve`, in place of a store. Every call throws Error unless the server did what was asked.
 class RemoteServer {
  public:
-  /// Takes the token from FLAKECAST_TOKEN.
+  /// Takes the token from FLAKECAST_TOKEN. Only reading from a server that has no token can do without.
   explicit RemoteServer(std::string url);
 
   /// Sends the records a part at a time. `identity` has one record: the job that any test reports were from.
@@ -24,8 +25,13 @@ class RemoteServer {
   /// `job` has one record.
   advice::GateResult gate(const Table& job, advice::Retries retries);
 
+  /// As of the task's time. Adds the server's notes and problems to the task's.
+  CommandAnswer run(const commands::Request& request, engine::Task& task);
+
  private:
   std::string post(const std::string& path, std::string body);
+  HttpResponse send(HttpRequest request);
+  static std::string body_of(HttpResponse response);
 
   std::string url_;
   std::string token_;

@@ -1,4 +1,4 @@
-// The two ways in which `serve` keeps to its schedule.
+// The ways in which `serve` keeps to its schedule.
 #pragma once
 
 #include <memory>
@@ -16,7 +16,7 @@ class Scanner {
     engine::Engine& shared;
     Metrics& metrics;
     OutboxWorker& outbox;
-    SnapshotCache& snapshots;
+    Snapshots& snapshots;
     WebhookNews& news;
   };
 
@@ -42,7 +42,7 @@ class Scanner {
   engine::Engine& engine_;
   const engine::Settings& settings_;
   Metrics& metrics_;
-  SnapshotCache& snapshots_;
+  Snapshots& snapshots_;
   WebhookNews& news_;
 
  private:
@@ -52,6 +52,8 @@ class Scanner {
 
 /// Does each scan whole.
 std::unique_ptr<Scanner> lone_scanner(const Scanner::Parts& parts);
+/// For a server with no store.
+std::unique_ptr<Scanner> file_scanner(const Scanner::Parts& parts);
 /// Shares each scan with the other workers on its PostgreSQL store, if there are any.
 std::unique_ptr<Scanner> worker(const Scanner::Parts& parts);
 

@@ -34,10 +34,13 @@ void end_if_stuck(const std::stop_token& finished) {
   }
 }
 
-void scan_until_stopped(engine::Engine& shared, Metrics& metrics, SnapshotCache& snapshots, WebhookNews& news) {
+void scan_until_stopped(engine::Engine& shared, Metrics& metrics, Snapshots& snapshots, WebhookNews& news) {
   OutboxWorker outbox(shared, metrics);
-  const std::unique_ptr<Scanner> scanner =
-      (shared.settings().config.store.url.empty() ? lone_scanner : worker)({shared, metrics, outbox, snapshots, news});
+  const engine::Settings& settings = shared.settings();
+  const auto make = settings.config.store.empty()                                                   ? file_scanner
+                    : settings.config.store.url.empty() || !settings.inputs.empty() || settings.now ? lone_scanner
+                                                                                                    : worker;
+  const std::unique_ptr<Scanner> scanner = make({shared, metrics, outbox, snapshots, news});
   for (; !stop_requested; std::this_thread::sleep_for(std::chrono::milliseconds(100))) scanner->step();
 }
 
@@ -48,10 +51,11 @@ void serve(engine::Settings settings, std::string_view address) {
   settings.backs_off = true;
   stop_on(SIGTERM);
   stop_on(SIGINT);
+  std::signal(SIGPIPE, SIG_IGN);
   const std::jthread watchdog(end_if_stuck);
   Metrics metrics;
   engine::Engine shared(std::move(settings));
-  SnapshotCache snapshots(shared);
+  Snapshots snapshots(shared);
   WebhookNews news;
   const HttpServer server(address, shared, metrics, snapshots, news);
   spdlog::info("listening on {}", server.url());

@@ -7,10 +7,24 @@
 
 namespace flakecast::serve {
 
+SnapshotCache::SnapshotCache(const engine::Engine& shared, model::Texts repos)
+    : engine_(shared), repos_(std::move(repos)), edits_(edits()) {}
+
+std::string SnapshotCache::edits() const try {
+  engine::Task task(engine_);
+  return fmt::format("{} {}", task.has_store() ? task.store(store::Access::read).edits_so_far() : 0,
+                     stamp_of_files(task.config().marks));
+} catch (const Error&) {
+  return {};
+}
+
 void SnapshotCache::show(std::shared_ptr<const dashboard::Snapshot> snapshot) {
   const std::scoped_lock lock(mutex_);
   snapshot_.swap(snapshot);
+  ++version_;
   complete_until_ = std::time(nullptr);
+  // The scan may have begun before the edit.
+  if (std::exchange(was_edited_, false)) edits_.clear();
   changed_.notify_all();
 }
 
@@ -19,31 +33,66 @@ void SnapshotCache::note_change(Time time) {
   changed_at_ = time;
 }
 
-std::shared_ptr<const dashboard::Snapshot> SnapshotCache::current() {
+SnapshotCache::Current SnapshotCache::current() {
   constexpr std::chrono::seconds kPatience(2);
+  const auto give_up = std::chrono::steady_clock::now() + kPatience;
+  const std::string latest = edits();
   std::unique_lock lock(mutex_);
   if (complete_until_ > std::time(nullptr)) complete_until_ = 0;  // the clock has been set back
-  if (!is_reading_ && (!snapshot_ || changed_at_ > complete_until_)) {
+  const auto lacks_edits = [&] { return !latest.empty() && latest != edits_; };
+  if (lacks_edits()) changed_.wait_until(lock, give_up, [&] { return !is_reading_; });
+  if (!is_reading_ && (!snapshot_ || changed_at_ > complete_until_ || lacks_edits())) {
     is_reading_ = true;
     reader_ = std::jthread(&SnapshotCache::read_store, this);
-    changed_.wait_for(lock, kPatience, [&] { return !is_reading_; });
+    changed_.wait_until(lock, give_up, [&] { return !is_reading_; });
   }
   changed_.wait(lock, [&] { return snapshot_ || !is_reading_; });
   if (!snapshot_) throw Error("the store cannot be analysed");
-  return snapshot_;
+  return {snapshot_, version_};
 }
 
 void SnapshotCache::read_store() {
   const Time began = std::time(nullptr);
+  const std::string seen = edits();
+  std::unique_lock lock(mutex_);
+  const std::shared_ptr<const dashboard::Snapshot> before = snapshot_;
+  const uint64_t version = version_;
+  lock.unlock();
   std::shared_ptr<const dashboard::Snapshot> taken;
-  attempt(engine_.settings(), [&] { with_task(engine_, [&](engine::Task& task) { taken = take_snapshot(task); }); });
-  const std::scoped_lock lock(mutex_);
-  if (taken && complete_until_ < began) {
+  attempt(engine_.settings(), [&] {
+    engine::Task task = task_for(engine_, repos_);
+    // What the last scan could not read is still missing.
+    taken = take_snapshot(task, before && task.has_store() && repos_.empty() ? &before->diagnostics() : nullptr);
+  });
+  lock.lock();
+  if (version == version_) {
+    was_edited_ |= !edits_.empty() && seen != edits_;
+    edits_ = seen;
+  }
+  if (taken && version == version_) {
     snapshot_.swap(taken);
+    ++version_;
     complete_until_ = began - 1;  // a change later in the same second may have been missed
   }
   is_reading_ = false;
   changed_.notify_all();
+}
+
+Snapshots::Snapshots(const engine::Engine& shared) {
+  caches_.try_emplace({}, shared, model::Texts());
+  for (const config::Token& token : shared.settings().config.serving.tokens)
+    caches_.try_emplace(token.repos, shared, token.repos);
+}
+
+void Snapshots::show(std::shared_ptr<const dashboard::Snapshot> snapshot) {
+  of({}).show(std::move(snapshot));
+  for (auto& [repos, cache] : caches_) {
+    if (!repos.empty()) cache.note_change(std::time(nullptr));
+  }
+}
+
+void Snapshots::note_change(Time time) {
+  for (auto& [repos, cache] : caches_) cache.note_change(time);
 }
 
 }  // namespace flakecast::serve

@@ -1,5 +1,7 @@
 #include "serve/snapshots.hpp"
 
+#include <flakecast/text.hpp>
+
 #include "engine/advising.hpp"
 #include "incidents/matching.hpp"
 #include "incidents/summaries.hpp"
@@ -18,25 +20,40 @@ std::shared_ptr<const dashboard::Snapshot> make_snapshot(engine::Task& task, ana
 
   const engine::Engine& shared = task.engine();
   content.audit = [&shared, rules = task.rules()](const analysis::Analysis& hindsight) {
-    engine::Task later(shared, rules, hindsight.history().now());
+    engine::Task later(shared, rules, {hindsight.history().now()});
     return engine::audit_history(later, hindsight);
   };
   if (task.has_store()) {
-    content.read_alerts = [&shared](std::string_view id) {
+    content.read_alerts = [&shared, is_confined = task.is_confined()](std::string_view id) {
+      if (is_confined) throw Error("a digest may tell of any repository");
       return engine::Task(shared).store(store::Access::read).alerts_about(id);
     };
     content.window_start = task.window_start(history.now() ? history.now() : task.now());
-    if (history.records().empty())
+    if (history.records().empty() && !task.is_confined())
       content.older_records = task.store(store::Access::read).count_records_before(content.window_start);
   }
   return std::make_shared<dashboard::Snapshot>(std::move(content));
 }
 
-std::shared_ptr<const dashboard::Snapshot> take_snapshot(engine::Task& task) {
+std::shared_ptr<const dashboard::Snapshot> take_snapshot(engine::Task& task, const model::Diagnostics* diagnostics) {
   analysis::Analysis analysis = engine::analyse_read_only(task);
+  if (diagnostics) task.diagnostics() = *diagnostics;
   std::vector<model::Incident> incidents;
-  if (task.has_store()) incidents = task.store(store::Access::read).load_incidents(task.window_start(task.now()));
+  if (task.has_store()) incidents = task.incidents(task.window_start(task.now()));
   return make_snapshot(task, std::move(analysis), std::move(incidents));
+}
+
+std::string stamp_of_files(const std::filesystem::path& path) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  const auto stamp = [&](const fs::path& file) {
+    return fmt::format("{} {};", fs::last_write_time(file, ignored).time_since_epoch().count(),
+                       fs::file_size(file, ignored));
+  };
+  std::string all = fs::exists(path, ignored) ? stamp(path) : "";
+  for (fs::recursive_directory_iterator entry(path, ignored), end; entry != end; entry.increment(ignored))
+    all = stable_hash(all + stamp(entry->path()));
+  return all;
 }
 
 }  // namespace flakecast::serve

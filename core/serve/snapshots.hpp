@@ -11,7 +11,12 @@ namespace flakecast::serve {
 std::shared_ptr<const dashboard::Snapshot> make_snapshot(engine::Task& task, analysis::Analysis analysis,
                                                          std::vector<model::Incident> incidents);
 
-/// Analyses what the task loads. Changes nothing in the store.
-std::shared_ptr<const dashboard::Snapshot> take_snapshot(engine::Task& task);
+/// Analyses what the task loads. Changes nothing in the store. If `diagnostics` is set, it shows those and not the
+/// task's.
+std::shared_ptr<const dashboard::Snapshot> take_snapshot(engine::Task& task,
+                                                         const model::Diagnostics* diagnostics = nullptr);
+
+/// Differs once the file, or any in the folder, has changed. Empty if there is none.
+std::string stamp_of_files(const std::filesystem::path& path);
 
 }  // namespace flakecast::serve

@@ -35,7 +35,8 @@ class Store {
   /// Merges the records in `window` with their stored copies, which `records` takes in on the way.
   /// Returns how many were new or changed; the others are not written.
   int64_t add_records(model::Collector& records, model::Window window);
-  void load_records(model::Window window, model::Collector& into);
+  /// If `repos` names any, only theirs.
+  void load_records(model::Window window, model::Collector& into, const model::Texts& repos = {});
   int64_t count_records_before(Time time);
   int64_t count_records_after(Time time);
   /// The time of the newest record that is no later than `time`; 0 if there is none.
@@ -59,6 +60,10 @@ class Store {
   std::vector<model::Incident> load_incidents(Time since = 0);
   std::optional<model::Incident> load_incident(std::string_view id);
   void save_incident(const model::Incident& incident);
+
+  /// How often people have acted on incidents, by which a server knows that what it shows is out of date.
+  int64_t edits_so_far();
+  void count_edit();
 
   enum class AlertStatus { waiting, sent, refused };
 

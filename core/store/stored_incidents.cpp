@@ -32,10 +32,11 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Cost, reds, reruns, runner_minut
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(FindingSummary, kind, key, detector, title, severity, resolved,
                                                 first_seen, last_seen, longest_pause, reds, facets, json, role,
                                                 resolution, ended_at, confirm_after, cost, is_a_rate)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Incident, id, latest, state, opened_at, state_since, reopened, ending,
-                                                explained_by, merged_into, peak, reach, acknowledged, muted_until, told,
-                                                heard, confirmed, resolution, first_seen, cost, told_at, muted_at,
-                                                missed_by)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Action, action, by, at)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Incident, actions, id, latest, state, opened_at, state_since, reopened,
+                                                ending, explained_by, merged_into, peak, reach, acknowledged,
+                                                muted_until, told, heard, confirmed, resolution, first_seen, cost,
+                                                told_at, muted_at, missed_by)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(SourceHealth, failures, failing_since, watched_since, newest_record,
                                                 repos)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(DigestMarks, daily, weekly)
@@ -49,6 +50,7 @@ namespace {
 
 constexpr const char* kOwnScope = "flakecast";
 constexpr const char* kScanStateName = "ledger";
+constexpr const char* kEditsScope = "flakecast/edits";
 
 }  // namespace
 
@@ -56,6 +58,13 @@ model::ScanState Store::load_scan_state() {
   const State own = load_state(kOwnScope);
   return own.contains(kScanStateName) ? from_document<model::ScanState>(own.at(kScanStateName)) : model::ScanState();
 }
+
+int64_t Store::edits_so_far() {
+  const State own = load_state(kEditsScope);
+  return own.empty() ? 0 : from_document<int64_t>(own.begin()->second);
+}
+
+void Store::count_edit() { save_state(kEditsScope, {{"count", to_document(edits_so_far() + 1)}}); }
 
 void Store::save_scan_state(const model::ScanState& state) {
   save_state(kOwnScope, {{kScanStateName, to_document(state)}});

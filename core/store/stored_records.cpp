@@ -158,12 +158,14 @@ void mask_stored_records(Connection& connection) {
   forget_unused_rosters(connection);
 }
 
-void Store::load_records(model::Window window, model::Collector& into) {
+void Store::load_records(model::Window window, model::Collector& into, const model::Texts& repos) {
   RecordDecoder decoder(*connection_);
   snapshot([&] {
     connection_->query(std::string(kSelectRecords) + "happened_at BETWEEN $1 AND $2 OR happened_at = 0",
                        {window.since, window.until ? window.until : std::numeric_limits<Time>::max()},
-                       [&](const Row& row) { decoder.add(key_in(row), rest_in(row)); });
+                       [&](const Row& row) {
+                         if (repos.empty() || repos.contains(row.bytes(0))) decoder.add(key_in(row), rest_in(row));
+                       });
   });
   into.add(decoder.table());
 }

@@ -55,6 +55,8 @@ Data incident_view(const Incident& incident, Escape escape) {
   }
   View view(escape);
   view.text("id", incident.id).text("kind", incident.kind).text("title", incident.title).text("url", incident.url);
+  const size_t page = incident.url.find("/#/");
+  view.text("server", page == std::string::npos ? "" : incident.url.substr(0, page));
   view.text("severity", to_string(incident.severity)).set("open", !incident.resolved);
   view.text("state", !incident.resolved            ? std::string(to_string(incident.severity))
                      : incident.resolution.empty() ? "resolved"

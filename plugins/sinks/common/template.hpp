@@ -51,7 +51,12 @@ inline constexpr std::string_view kPlainTemplate = R"({{headline}}
 {{#advice}}
 Next: {{advice}}
 {{/advice}}
+{{^server}}
 To quieten it: flakecast incidents ack {{id}}, or flakecast incidents mute {{id}} --for 7d
+{{/server}}
+{{#server}}
+To quieten it, use the dashboard, or: flakecast incidents ack {{id}} --server {{server}}
+{{/server}}
 {{/open}}
 Incident {{id}}{{#url}}: {{url}}{{/url}}
 {{/incident}}

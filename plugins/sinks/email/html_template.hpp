@@ -32,7 +32,8 @@ inline constexpr std::string_view kHtmlTemplate = R"(<!doctype html>
 {{#url}}<p><a href="{{url}}">Open the dashboard</a></p>{{/url}}
 <p style="color:#6b7280;font-size:13px">Incident {{id}}.
 {{#open}}
-To quieten it: <code>flakecast incidents ack {{id}}</code> or <code>flakecast incidents mute {{id}} --for 7d</code>
+To quieten it: {{#server}}use the dashboard, or {{/server}}<code>flakecast incidents ack {{id}}{{#server}} --server {{server}}{{/server}}</code>
+or <code>flakecast incidents mute {{id}} --for 7d{{#server}} --server {{server}}{{/server}}</code>
 {{/open}}
 </p>
 {{/incident}}

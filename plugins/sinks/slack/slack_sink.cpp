@@ -33,7 +33,12 @@ and {{more_evidence}} more
 {{#advice}}
 *Next:* {{advice}}
 {{/advice}}
+{{^server}}
 `flakecast incidents ack {{id}}` or `flakecast incidents mute {{id}} --for 7d`
+{{/server}}
+{{#server}}
+Acknowledge or mute it on the dashboard, or with `flakecast incidents ack {{id}} --server {{server}}`
+{{/server}}
 {{/open}}
 {{#url}}
 <{{url}}|Open the dashboard>

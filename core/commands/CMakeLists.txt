@@ -1,0 +1,1 @@
+flakecast_stage(commands flakecast_engine flakecast_report)

@@ -1,0 +1,1 @@
+flakecast_stage(mcp flakecast_commands)
