@@ -38,10 +38,17 @@ symptoms:
     advice: Run it under a race detector, or under load with `flakecast hunt`, and guard the state that it shares.
 tests:
   - each: ['Failed: Timeout >30.0s', 'TimeoutError: locator.click', 'rpc error: context deadline exceeded']
-    expect: [timeout]
+    expect: []
+    symptom: timeout
   - each: ['ConnectionResetError: [Errno 104]', 'Error: socket hang up']
-    expect: [network]
+    expect: []
+    symptom: network
   - each: ['java.net.BindException: Address already in use', 'OSError: [Errno 24] Too many open files']
-    expect: [resource]
+    expect: []
+    symptom: resource
   - each: ['WARNING: DATA RACE', 'java.util.ConcurrentModificationException']
-    expect: [race]
+    expect: []
+    symptom: race
+  - each: ['assert settings.timeout == 5', 'expected the trace to be empty']
+    expect: []
+    symptom: none

@@ -2,6 +2,7 @@
 // gives the same output.
 #pragma once
 
+#include <flakecast/logs.hpp>
 #include <map>
 #include <sstream>
 

@@ -27,9 +27,7 @@ std::string firing_text(const Firing& firing) {
   return facts.empty() ? firing.at("id") : fmt::format("{} ({})", firing.at("id"), fmt::join(facts, ", "));
 }
 
-Firing read_expected(const config::YamlNode& entry, const rules::RuleBook& rules) {
-  std::vector<std::string_view> ids = rules.ids();
-  std::ranges::copy(rules.symptom_ids(), std::back_inserter(ids));
+Firing read_expected(const config::YamlNode& entry, config::YamlNode::Words ids) {
   const config::YamlNode id = entry.is_text() ? entry : entry.at("id");
   Firing expected{{"id", std::string(ids[id.one_of(ids, "rule")])}};
   if (entry.is_text()) return expected;
@@ -62,24 +60,11 @@ std::vector<Firing> firings_of(const rules::RuleBook& rules, const analysis::Ana
   return firings;
 }
 
-/// Most messages have a symptom, so it is looked for only where one is expected.
-void add_symptom(const config::YamlNode& expect, const Table& table, const rules::RuleBook& rules,
-                 std::vector<Firing>& firings) {
-  const auto is_symptom = [&](const config::YamlNode& entry) {
-    return std::ranges::count(rules.ids(), read_expected(entry, rules).at("id")) == 0;
-  };
-  if (std::ranges::none_of(expect.items(), is_symptom)) return;
-  std::vector<Name> messages;
-  for (const Record& record : table.records()) messages.push_back(record.message);
-  if (const std::optional<FlakeCause> symptom = rules.symptom_of(table, messages))
-    firings.push_back({{"id", symptom->kind}});
-}
-
 void check_firings(const config::YamlNode& expect, const std::vector<Firing>& firings, const rules::RuleBook& rules,
                    std::vector<std::string>& failures) {
   std::set<std::string> expected_ids;
   for (const config::YamlNode& entry : expect.items()) {
-    const Firing expected = read_expected(entry, rules);
+    const Firing expected = read_expected(entry, rules.ids());
     expected_ids.insert(expected.at("id"));
     if (std::ranges::any_of(firings, [&](const Firing& f) { return std::ranges::includes(f, expected); })) continue;
     const auto near = std::ranges::find(firings, expected.at("id"), [](const Firing& f) { return f.at("id"); });
@@ -113,6 +98,15 @@ void check_generic(const config::YamlNode& flag, const Table& table, const rules
   }
 }
 
+void check_symptom(const config::YamlNode& expected, const Table& table, const rules::RuleBook& rules,
+                   std::vector<std::string>& failures) {
+  std::vector<Name> messages;
+  for (const Record& record : table.records()) messages.push_back(record.message);
+  const std::string found = rules.symptom_of(table, messages).value_or(FlakeCause{"none"}).kind;
+  if (found != expected.text())
+    failures.push_back(fmt::format("expected the symptom {}, but got {}", expected.text(), found));
+}
+
 rules::RuleTestResult run_rule_test(Task& task, const config::YamlNode& test, std::span<const config::YamlNode> given,
                                     const config::YamlNode& place) {
   model::Collector collector;
@@ -125,10 +119,9 @@ rules::RuleTestResult run_rule_test(Task& task, const config::YamlNode& test, st
   const auto after = test.find("after");
   rules::RuleTestResult result{place.place(), name ? name->text() : "", {}};
   const rules::RuleBook& rules = task.rules();
-  std::vector<Firing> firings = firings_of(rules, analysis, after ? after->duration() : 0);
-  add_symptom(test.at("expect"), history, rules, firings);
-  check_firings(test.at("expect"), firings, rules, result.failures);
+  check_firings(test.at("expect"), firings_of(rules, analysis, after ? after->duration() : 0), rules, result.failures);
   if (const auto verdicts = test.find("verdicts")) check_verdicts(*verdicts, history, result.failures);
+  if (const auto symptom = test.find("symptom")) check_symptom(*symptom, history, rules, result.failures);
   if (const auto generic = test.find("generic")) check_generic(*generic, history, rules, result.failures);
   return result;
 }
@@ -137,7 +130,7 @@ rules::RuleTestResult run_rule_test(Task& task, const config::YamlNode& test, st
 
 std::vector<rules::RuleTestResult> run_rule_tests(Task& task, std::span<const config::YamlNode> tests) {
   static constexpr auto kKeys =
-      std::to_array<std::string_view>({"name", "given", "each", "after", "expect", "verdicts", "generic"});
+      std::to_array<std::string_view>({"name", "given", "each", "after", "expect", "verdicts", "generic", "symptom"});
   std::vector<rules::RuleTestResult> results;
   for (const config::YamlNode& test : tests) {
     test.allow_keys(kKeys);
@@ -158,7 +151,7 @@ std::vector<std::string> untested_rules(const rules::RuleBook& book, std::vector
                                         std::span<const config::YamlNode> tests) {
   for (const config::YamlNode& test : tests) {
     for (const config::YamlNode& entry : test.at("expect").items())
-      std::erase(ids, read_expected(entry, book).at("id"));
+      std::erase(ids, read_expected(entry, book.ids()).at("id"));
   }
   std::erase_if(ids, [&](const std::string& id) { return !book.is_enabled(id); });
   return ids;

@@ -89,13 +89,6 @@ void RuleBook::add_symptoms(const History& history, std::span<model::ReportedFin
   }
 }
 
-std::vector<std::string_view> RuleBook::symptom_ids() const {
-  std::vector<std::string_view> ids;
-  ids.reserve(rules_->files.symptoms.size());
-  for (const RuleText& rule : rules_->files.symptoms) ids.emplace_back(rule.id);
-  return ids;
-}
-
 std::vector<std::string_view> RuleBook::alert_ids() const {
   std::vector<std::string_view> ids;
   ids.reserve(rules_->alerts.size());

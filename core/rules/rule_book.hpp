@@ -34,8 +34,6 @@ class RuleBook {
   /// Of those that are switched on.
   std::vector<std::string_view> alert_ids() const;
 
-  std::vector<std::string_view> symptom_ids() const;
-
   /// The id of every `classify` and `alerts` rule, even one that is switched off.
   std::vector<std::string_view> ids() const;
 

@@ -26,7 +26,7 @@ def test_the_shipped_rules_pass_their_tests():
 def test_every_shipped_rule_is_expected_by_a_test():
     for file in (ROOT / "rules").glob("*.yaml"):
         text = file.read_text()
-        expected = set(re.findall(r"[\w-]+", " ".join(re.findall(r"expect: (.*)", text))))
+        expected = set(re.findall(r"[\w-]+", " ".join(re.findall(r"(?:expect|symptom): (.*)", text))))
         assert set(re.findall(r"- id: (\S+)", text)) <= expected, file
 
 
