@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <flakecast/conditions.hpp>
 #include <flakecast/conventions.hpp>
 #include <flakecast/record_marks.hpp>
 #include <flakecast/text.hpp>
@@ -110,6 +111,11 @@ std::vector<GateResult::Failure> failures_of(const Table& job, const analysis::A
     if (!most_retries || !excuses.needs_retry(*verdict, *test)) continue;
     if (!timelines) timelines.emplace(history);
     failure.retries_allowed = retries_for(*timelines, history, verdict->record, test->test, most_retries);
+    const TestKey key = test_key(history, verdict->record, test->test);
+    const FailingConditions conditions(history, key, timelines->trials(key));
+    for (const FlakeCause& cause : conditions.causes()) {
+      if (cause.kind == "missing_setup") failure.retry_after = cause.values;
+    }
     failure.objection = "it has not passed on this code";
   }
   std::ranges::stable_partition(failures, is_refused);

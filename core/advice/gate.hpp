@@ -13,11 +13,12 @@ struct GateResult {
     std::string test{}, file{};
     std::string verdict{};
     double confidence = 0;
-    std::string line{};            ///< of its message
-    std::string reason{};          ///< for the verdict
-    std::string objection{};       ///< empty if it is excused
-    uint32_t retries_allowed = 0;  ///< set if a pass in so many further tries would excuse it
-    uint32_t retries = 0;          ///< that were made
+    std::string line{};                      ///< of its message
+    std::string reason{};                    ///< for the verdict
+    std::string objection{};                 ///< empty if it is excused
+    uint32_t retries_allowed = 0;            ///< set if a pass in so many further tries would excuse it
+    uint32_t retries = 0;                    ///< that were made
+    std::vector<std::string> retry_after{};  ///< the tests that set up what it needs
   };
 
   uint64_t tests = 0;                     ///< that ran

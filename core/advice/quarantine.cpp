@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <flakecast/conditions.hpp>
 #include <flakecast/error.hpp>
 #include <flakecast/text.hpp>
 #include <set>
@@ -11,9 +12,6 @@
 
 namespace flakecast::advice {
 namespace {
-
-/// A finding also ends when its test has long been silent, as one in quarantine is. That earns it nothing.
-constexpr uint32_t kLeastPassesToReturn = 10;
 
 /// The marks in force on one test; either may be null.
 struct TestMarks {
@@ -149,14 +147,20 @@ class QuarantineBuilder {
       return &result_.earned_back;
     }
     entry.reason = "it " + entry.tally.value_or(Tally()).phrase();
+    if (entry.finding && !entry.finding->causes.empty() &&
+        analysis::subject_texts(*entry.finding, "tests").front() == entry.test) {
+      const std::string& cause = entry.finding->causes.front().text;
+      entry.reason += ". " + cause.substr(0, cause.size() - cause.ends_with('.'));
+    }
     return &result_.worth_it;
   }
 
-  /// A detector may ask for fewer passes. Those that ended a finding are of its first test alone.
+  /// A detector may ask for fewer passes. Those that ended a finding are of its first test alone, and one that ended
+  /// because its test was silent has earned it nothing.
   static bool has_ended_by_passes(const QuarantineEntry& entry) {
     return entry.finding && entry.finding->resolved && !entry.recovery->counts_from_fix() &&
            analysis::subject_texts(*entry.finding, "tests").front() == entry.test &&
-           entry.recovery->passes >= kLeastPassesToReturn;
+           entry.recovery->passes >= kLeastPassesToRuleOut;
   }
 
   /// The flake with which it had cost enough, or the first after its last recovery; 0 if there is none.

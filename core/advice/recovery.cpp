@@ -13,9 +13,6 @@
 namespace flakecast::advice {
 namespace {
 
-/// A run of passes shows a recovery once it would be this unlikely at the old rate.
-constexpr double kUnlikelyPasses = 0.003;
-constexpr uint32_t kLeastPasses = 10;
 /// For a test whose flakes the history does not hold.
 constexpr uint32_t kPassesAtUnknownRate = 30;
 /// A test that seldom flaked would need thousands of passes. After this long, the least will do.
@@ -41,10 +38,7 @@ uint32_t passes_needed(std::span<const Trial> flaky) {
   for (const Trial& trial : flaky) flakes.push_back(trial.is_flake());
   const std::vector<size_t> changes = stats::change_points(flakes);
   const Tally tally(flaky.subspan(changes.empty() ? 0 : changes.back()));
-  const stats::Beta rate = stats::Beta().after(tally.flakes, tally.runs - tally.flakes);
-  uint32_t passes = kLeastPasses;
-  while (rate.probability_of_passes(passes) >= kUnlikelyPasses) passes += 1 + passes / 200;
-  return passes;
+  return passes_to_rule_out(stats::Beta().after(tally.flakes, tally.runs - tally.flakes));
 }
 
 /// The runs that are known to contain a commit. A history has no ancestry, so they are told by the trunk's order.
@@ -98,7 +92,7 @@ class RunsWithCommit {
 /// `start` is the record from which `passes` were counted, or kNone.
 Recovery counted_recovery(const History& history, uint32_t passes, uint32_t needed, RecordId start) {
   const Time since = start == kNone ? 0 : time_of(history.record(start));
-  if (since && history.now() - since > kLongestRecovery) needed = kLeastPasses;
+  if (since && history.now() - since > kLongestRecovery) needed = kLeastPassesToRuleOut;
   return {passes, needed - std::min(needed, passes)};
 }
 
@@ -114,6 +108,9 @@ std::string Recovery::phrase() const {
       fmt::format("it has passed {} since {}{}", counted(passes, "time"),
                   counts_from_fix() ? "its fix in " + fix->commit : "its last flake",
                   is_complete() ? "" : ", and needs " + counted(passes_left, "more pass", "more passes"));
+  if (!is_complete() && passes_not_counted)
+    count += fmt::format(" under the conditions in which it flaked, which {} did not have",
+                         counted(passes_not_counted, "other"));
   if (!fix || counts_from_fix()) return count;
   return fix->state == Fix::State::waiting
              ? fmt::format("its fix in {} has not run on the trunk yet; {}", fix->commit, count)
@@ -127,6 +124,10 @@ Recovery recovery_of(const History& history, const TestKey& test, std::span<cons
   const uint32_t needed = passes_needed(flaky);
   Recovery recovery =
       counted_recovery(history, telling.size() - flaky.size(), needed, flaky.empty() ? kNone : flaky.back().record);
+  const auto passed = [](const Trial& trial) { return !trial.failed; };
+  const uint32_t not_counted =
+      std::ranges::count_if(trials.subspan(up_to_last_flake(trials).size()), passed) - recovery.passes;
+  recovery.passes_not_counted = not_counted;
   if (!fixed) return recovery;
 
   const RunsWithCommit runs(history, test.repo, fixed->fixed);
@@ -136,6 +137,7 @@ Recovery recovery_of(const History& history, const TestKey& test, std::span<cons
     recovery.fix = {fixed->fixed, Fix::State::not_fixed, describe_run(history, relapse->record)};
   } else if (runs.merged() != kNone) {
     recovery = counted_recovery(history, std::ranges::count_if(telling, has_fix), needed, runs.merged());
+    recovery.passes_not_counted = not_counted;
     recovery.fix = {fixed->fixed, recovery.is_complete() ? Fix::State::proven : Fix::State::counting};
   } else if (!fixed->added || history.records().empty() || fixed->added >= time_of(history.record(0))) {
     recovery.fix = {fixed->fixed};  // else the commit is older than the history
@@ -151,7 +153,7 @@ std::vector<RecordId> unrecovered_flakes(const History& history, const TestKey& 
   for (size_t at = 0; at < telling.size(); ++at) {
     if (!telling[at].is_flake()) continue;
     const size_t passes = at - end;
-    if (!flakes.empty() && passes >= kLeastPasses) {
+    if (!flakes.empty() && passes >= kLeastPassesToRuleOut) {
       const Time calm = time_of(history.record(telling[at].record)) - time_of(history.record(flakes.back()));
       if (calm > kLongestRecovery || passes >= passes_needed(std::span(telling).subspan(start, end - start))) {
         flakes.clear();

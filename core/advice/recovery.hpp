@@ -22,6 +22,7 @@ struct Recovery {
   uint32_t passes = 0;  ///< since the fix, if one is being counted, and else since the last flake
   uint32_t passes_left = 0;
   std::optional<Fix> fix{};
+  uint32_t passes_not_counted = 0;  ///< since the last flake, but not under the conditions in which it flaked
 
   bool is_complete() const { return passes_left == 0; }
   bool counts_from_fix() const {

@@ -30,7 +30,7 @@ void widen_masked_names(engine::Task& task, std::vector<std::string>& tests) {
 }
 
 /// Says where the runner cannot select just the quarantined tests.
-void warn_of_limits(engine::Task& task, const report::Runner& runner, std::span<const std::string> tests,
+void warn_of_limits(engine::Task& task, const report::RunnerFilter& runner, std::span<const std::string> tests,
                     const History& history, const QuarantineArguments& own) {
   if (!runner.selector) return;
   std::map<std::string, std::string_view> selected;
@@ -64,10 +64,11 @@ void write_for_runner(Call& call, const advice::Quarantine& quarantine, const Hi
   if (own.runner == "list") {
     for (const std::string& test : tests) out << printable(test) << '\n';
   } else {
-    const report::Runner& runner = *std::ranges::find(report::runners(), own.runner, &report::Runner::name);
+    const report::RunnerFilter& runner =
+        *std::ranges::find(report::runner_filters(), own.runner, &report::RunnerFilter::name);
     warn_of_limits(call.task(), runner, tests, history, own);
     widen_masked_names(call.task(), tests);
-    out << runner.filter(tests, own.only ? report::Selection::only : report::Selection::all_but) << '\n';
+    out << runner.filter(tests, own.only ? report::Keeping::only : report::Keeping::all_but) << '\n';
   }
   constexpr size_t kMostTold = 5;
   const size_t released = quarantine.earned_back.size();
@@ -109,7 +110,7 @@ void run_quarantine(Call& call) {
 Command quarantine_command() {
   using Type = Parameter::Type;
   std::vector<std::string> runners;
-  for (const report::Runner& runner : report::runners()) runners.emplace_back(runner.name);
+  for (const report::RunnerFilter& runner : report::runner_filters()) runners.emplace_back(runner.name);
   runners.emplace_back("list");
   return {"quarantine",
           "List the flaky tests that are worth leaving out",

@@ -27,7 +27,13 @@ PendingFlakes flakes_to_retry(const Table& job, advice::GateResult& result) {
 runners::RunResult run_again(runners::Suite& suite, std::chrono::seconds timeout, const Table& job,
                              const PendingFlakes& pending) try {
   runners::Selection selection;
-  for (const auto& entry : pending) selection.tests.emplace_back(job.text(job.tests()[entry.first].name));
+  const auto select = [&](std::string_view test) {
+    if (std::ranges::count(selection.tests, test) == 0) selection.tests.emplace_back(test);
+  };
+  for (const auto& [test, failure] : pending) {
+    std::ranges::for_each(failure->retry_after, select);
+    select(job.text(job.tests()[test].name));
+  }
   return suite.run(selection, runners::Clock::now() + timeout);
 } catch (const Error& error) {
   return {.fault = error.what()};

@@ -13,8 +13,8 @@ namespace {
 constexpr double kChanceToBlameTests = 0.01;
 constexpr double kChanceToBlameLoad = 0.05;
 constexpr size_t kMostNeededTests = 4;
-/// Blaming another test takes so many anyway, and a race that shows in them saves a search.
-constexpr uint32_t kAloneInRound = 5;
+/// Blaming another test takes so many and one more anyway, and a race that shows in them saves a search.
+constexpr uint32_t kAloneInRound = 4;
 /// A seed puts a polluter first only one time in two.
 constexpr uint32_t kSeedsInRound = 6;
 
@@ -71,6 +71,7 @@ class Hunter {
   bool settles(const Trial& trial) {
     if (trial.outcome != outcome::fail) return false;
     if (fails_by_itself()) return true;
+    if (!shortest_) passes_alone_at_first_ = count(Condition::alone).runs;
     if (!shortest_ || trial.before.size() < shortest_->before.size()) shortest_ = trial;
     return single_out(trial) || fails_by_itself();
   }
@@ -108,14 +109,17 @@ class Hunter {
   /// Runs it with and without the suspects in turn, until chance cannot explain the difference.
   bool confirm(const Trial& suspects) {
     Count shown{1, 1};  // by the search's last run; here `failures` counts the suspects' outcome
+    // Only a run alone after them shows that what the suspects leave does not outlive their process.
+    const uint32_t alone_before = count(Condition::alone).runs;
     const auto is_clear = [&] {
-      return chance_of_excess(shown, {count(Condition::alone).runs, 0}) < kChanceToBlameTests;
+      const uint32_t alone = count(Condition::alone).runs;
+      return alone > alone_before && chance_of_excess(shown, {alone, 0}) < kChanceToBlameTests;
     };
     for (uint32_t turn = 0; turn < std::max(request_.runs, 5U) && is_steady_alone(suspects.outcome); ++turn) {
       const Outcome outcome = trials_.after(suspects.before, suspects.seed).outcome;
       shown.runs += outcome != outcome::unknown;
       shown.failures += outcome == suspects.outcome;
-      if (!is_clear() && count(Condition::alone).runs <= shown.runs) trials_.under(Condition::alone);
+      if (!is_clear() && (turn == 0 || count(Condition::alone).runs <= shown.runs)) trials_.under(Condition::alone);
       if (!is_clear() || !is_steady_alone(suspects.outcome)) continue;
       findings_.others = suspects.before;
       findings_.after_others = {shown.runs,
@@ -156,6 +160,9 @@ class Hunter {
     const Count load = count(Condition::load);
     if (!findings_.others.empty()) return alone.failures ? Diagnosis::dependent : Diagnosis::polluted;
     if (never_passes_by_itself()) return Diagnosis::broken;
+    if (passes_alone_at_first_ && alone.runs - alone.failures == passes_alone_at_first_ &&
+        chance_of_excess({alone.failures, alone.failures}, {passes_alone_at_first_, 0}) < kChanceToBlameLoad)
+      return Diagnosis::left_over;
     if (!alone.failures && chance_of_excess(load, alone) < kChanceToBlameLoad) return Diagnosis::load;
     if (fails_by_itself()) return Diagnosis::racy;
     return shortest_ ? Diagnosis::in_suite : Diagnosis::not_reproduced;
@@ -167,7 +174,8 @@ class Hunter {
   bool has_seeds_;
   std::map<Condition, uint32_t> started_;
   uint32_t searches_ = 0;
-  std::optional<Trial> shortest_;  ///< of the failing runs with other tests
+  uint32_t passes_alone_at_first_ = 0;  ///< before it first failed among other tests
+  std::optional<Trial> shortest_;       ///< of the failing runs with other tests
 };
 
 }  // namespace

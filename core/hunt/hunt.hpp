@@ -45,6 +45,7 @@ enum class Diagnosis : uint8_t {
   dependent,  ///< it passes only after `others`
   in_suite,   ///< it failed only among other tests, and none was singled out
   broken,     ///< it never passed alone
+  left_over,  ///< it passed alone until other tests had run, and never since
   // Of `prove`.
   proven,
   unproven,

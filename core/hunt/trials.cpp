@@ -1,8 +1,8 @@
 #include "hunt/trials.hpp"
 
 #include <algorithm>
-#include <boost/math/distributions/hypergeometric.hpp>
 #include <flakecast/error.hpp>
+#include <flakecast/stats.hpp>
 #include <flakecast/text.hpp>
 #include <thread>
 
@@ -37,10 +37,26 @@ Trial Trials::under(Condition condition) {
                                                                           : runners::Selection{{request_.test}};
   const auto load = condition == Condition::load ? keep_processors_busy() : std::vector<std::jthread>();
   Trial trial = run(selection);
+  if (condition == Condition::order && trial.outcome == outcome::pass) check_order(selection, trial);
   Count& count = findings_.counts[condition];
   count.runs += trial.outcome != outcome::unknown;
   count.failures += trial.outcome == outcome::fail;
   return trial;
+}
+
+/// A few of a long order may have been removed since.
+void Trials::check_order(const runners::Selection& selection, const Trial& trial) {
+  constexpr size_t kShortOrder = 5;
+  std::set<std::string> ran{key_};
+  for (const std::string& test : trial.before) ran.insert(suite_.runner().key(test));
+  Words missing = selection.tests;
+  std::erase_if(missing, [&](const std::string& test) { return ran.contains(suite_.runner().key(test)); });
+  if (missing.empty()) return;
+  const std::string lack = fmt::format("{} did not run before the test, as in the failing order", listed(missing, 3));
+  if (selection.tests.size() <= kShortOrder || 2 * missing.size() >= selection.tests.size())
+    throw Error("{}: give the command of the whole suite and the tests' full names, or leave order out of --only",
+                lack);
+  note(lack);
 }
 
 Trial Trials::after(Words others, uint32_t seed, runners::Suite::Form form) {
@@ -103,7 +119,11 @@ Trial Trials::run(const runners::Selection& selection, runners::Suite::Form form
   Trial trial = read(result);
   trial.seed = selection.seed;
   if (trial.outcome != outcome::unknown) return trial;
-  const std::string why = result.fault.empty() ? "" : ": " + result.fault;
+  const auto other = std::ranges::find(result.tests, outcome::fail, &runners::TestResult::outcome);
+  const std::string why = !result.fault.empty() ? ": " + result.fault
+                          : other != result.tests.end()
+                              ? fmt::format("; {} failed: {}", other->name, split(other->message, '\n').front())
+                              : "";
   if (findings_.runs == 1)
     throw Error(R"(the command skipped "{}", or has no test of that name{})", request_.test, why);
   note("a run had no result for the test, and was not counted" + why);
@@ -127,10 +147,7 @@ Trial Trials::read(const runners::RunResult& result) {
 }
 
 double chance_of_excess(Count high, Count low) {
-  const uint32_t failures = high.failures + low.failures;
-  if (high.failures == 0 || low.failures == low.runs) return 1;
-  const boost::math::hypergeometric share(failures, high.runs, high.runs + low.runs);
-  return cdf(complement(share, high.failures - 1));
+  return stats::compare_rates({high.failures, high.runs}, {low.failures, low.runs});
 }
 
 }  // namespace flakecast::hunt

@@ -33,6 +33,7 @@ class Trials {
   runners::Selection in_failing_order() const;
   runners::Selection shuffled();
   Trial run(const runners::Selection& selection, runners::Suite::Form form = runners::Suite::Form::exact);
+  void check_order(const runners::Selection& selection, const Trial& trial);
   Trial read(const runners::RunResult& result);
 
   runners::Suite& suite_;

@@ -20,6 +20,7 @@ std::string gate_json(const advice::GateResult& result) {
     put_text(entry, "reason", failure.reason);
     put_text(entry, "objection", failure.objection);
     if (!failure.retries_allowed) continue;
+    if (!failure.retry_after.empty()) entry["retry_after"] = failure.retry_after;
     entry["retries_allowed"] = failure.retries_allowed;
     entry["retries"] = failure.retries;
   }

@@ -31,6 +31,10 @@ DiagnosisWords words_for(const hunt::Findings& findings) {
     case in_suite:
       return {"in_suite", "It failed only among other tests, and none of them was singled out.",
               "Hunt again with more --runs or a longer --budget."};
+    case left_over:
+      return {"left_over", "It passed alone until the other tests had run, and has failed alone ever since.",
+              "Some test leaves a file, a database or a server behind. Clean up, and have the command do so before "
+              "each run."};
     case broken:
       return {"broken", "It failed every time that it ran alone."};
     case proven:

@@ -26,7 +26,8 @@ advice::GateResult parse_gate_reply(std::string_view text) try {
   for (const Json& failure : reply.at("failures")) {
     result.failures.push_back({failure.at("test"), failure.value("file", ""), failure.at("verdict"),
                                failure.at("confidence"), failure.value("line", ""), failure.value("reason", ""),
-                               failure.value("objection", ""), failure.value("retries_allowed", 0U)});
+                               failure.value("objection", ""), failure.value("retries_allowed", 0U), 0,
+                               failure.value("retry_after", std::vector<std::string>())});
   }
   if (reply.at("passed") != result.passes()) throw foreign_reply();
   return result;

@@ -6,7 +6,7 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include "report/json_text.hpp"
-#include "report/runner_filters.hpp"
+#include "report/partial_name_filters.hpp"
 
 namespace flakecast::report {
 namespace {
@@ -46,14 +46,14 @@ def pytest_sessionfinish(session, exitstatus):
 bool is_control(char c) { return static_cast<unsigned char>(c) < ' '; }
 
 /// A Python module for pytest's -p. Its --deselect will not do, since that also drops each test whose name goes on.
-std::string pytest_plugin(std::span<const std::string> tests, Selection selection) {
-  return fmt::format(kPytestPlugin, selection == Selection::only ? "True" : "False",
+std::string pytest_plugin(std::span<const std::string> tests, Keeping keeping) {
+  return fmt::format(kPytestPlugin, keeping == Keeping::only ? "True" : "False",
                      json_text(std::vector(tests.begin(), tests.end()), 4));
 }
 
 /// The value for --gtest_filter.
-std::string gtest_filter(std::span<const std::string> tests, Selection selection) {
-  const bool only = selection == Selection::only;
+std::string gtest_filter(std::span<const std::string> tests, Keeping keeping) {
+  const bool only = keeping == Keeping::only;
   if (tests.empty()) return only ? "-*" : "*";
   std::vector<std::string> patterns(tests.begin(), tests.end());
   // A filter has no escapes, so a character that means something in it becomes "any one character".
@@ -66,7 +66,7 @@ std::string gtest_filter(std::span<const std::string> tests, Selection selection
 }
 
 /// The pattern for CTest's -E or -R.
-std::string ctest_pattern(std::span<const std::string> tests, Selection /*selection*/) {
+std::string ctest_pattern(std::span<const std::string> tests, Keeping /*keeping*/) {
   std::string pattern;
   for (const std::string& test : tests) {
     pattern += pattern.empty() ? "^" : "|^";
@@ -81,15 +81,15 @@ std::string ctest_pattern(std::span<const std::string> tests, Selection /*select
 
 }  // namespace
 
-std::span<const Runner> runners() {
-  static constexpr auto kRunners = std::to_array<Runner>({{"pytest", pytest_plugin},
-                                                          {"gtest", gtest_filter},
-                                                          {"ctest", ctest_pattern},
-                                                          {"go", go_pattern, go_selector},
-                                                          {"jest", jest_pattern, jest_selector},
-                                                          {"playwright", playwright_pattern, playwright_selector},
-                                                          {"gradle", gradle_script, java_selector},
-                                                          {"maven", maven_pattern, java_selector}});
+std::span<const RunnerFilter> runner_filters() {
+  static constexpr auto kRunners = std::to_array<RunnerFilter>({{"pytest", pytest_plugin},
+                                                                {"gtest", gtest_filter},
+                                                                {"ctest", ctest_pattern},
+                                                                {"go", go_pattern, go_selector},
+                                                                {"jest", jest_pattern, jest_selector},
+                                                                {"playwright", playwright_pattern, playwright_selector},
+                                                                {"gradle", gradle_script, java_selector},
+                                                                {"maven", maven_pattern, java_selector}});
   return kRunners;
 }
 

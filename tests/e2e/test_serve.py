@@ -122,6 +122,6 @@ def test_serve_stops_while_a_detector_runs(tmp_path, fault, last_words):
     team = Team(tmp_path, rules=(), plugin_dirs=[str(BUILD / "test_plugins/probes")],
                 detectors={"faulty": {"fault": fault}})
     team.add(job(this_hour()))
-    with serving(team, last_words):
+    with serving(team, last_words=last_words):
         wait_for(lambda: team.store.exists() and team.run("export").stdout)
     assert team.incidents() == []

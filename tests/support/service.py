@@ -14,11 +14,13 @@ from harness import PROGRAM
 
 
 @contextmanager
-def serving(team, last_words="stopped", env=None):
-    process = subprocess.Popen([PROGRAM, "serve", "--config", team.file, "--listen", "127.0.0.1:0"], text=True,
+def serving(team, *args, last_words="stopped", env=None):
+    """With no team, `args` name the inputs."""
+    config = ["--config", team.file] if team else []
+    process = subprocess.Popen([PROGRAM, "serve", *config, *args, "--listen", "127.0.0.1:0"], text=True,
                                stderr=subprocess.PIPE, env={**os.environ, **(env or {})})
     try:
-        yield re.search(r"http://\S+", process.stderr.readline())[0]
+        yield re.search(r"https?://\S+", process.stderr.readline())[0]
         process.send_signal(signal.SIGTERM)
         assert process.communicate(timeout=60)[1].endswith(last_words + "\n")
         assert process.returncode == 0
@@ -36,6 +38,16 @@ def deliver(url, secret, event, body, content_type="application/json"):
     try:
         with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=30) as response:
             return response.status, json.load(response)
+    except urllib.error.HTTPError as error:
+        return error.code, error.read().decode()
+
+
+def call(url, token=None, body=None):
+    """A POST if there is a body. Returns the status and the answer."""
+    request = urllib.request.Request(url, body, {"Authorization": f"Bearer {token}"} if token else {})
+    try:
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=60) as response:
+            return response.status, response.read().decode()
     except urllib.error.HTTPError as error:
         return error.code, error.read().decode()
 

@@ -15,8 +15,10 @@ constexpr double kCriticalRate = 0.15;
 /// Fewer flakes than this are often seen, a day or two later, to have had another cause.
 constexpr size_t kSureFlakes = 5;
 constexpr int64_t kDoubtLasts = 2 * kDay;
-constexpr size_t kLeastPassesToStop = 10;
+
 constexpr size_t kLeastPassesToBeFixed = 30;
+/// An entry of the context has changed only if it had one value for this long.
+constexpr size_t kSteadyRuns = 10;
 
 bool is_flake(const PassOrFlake& trial) { return trial.flake > 0; }
 
@@ -29,7 +31,7 @@ Policy::Policy(const Options& options)
 
 std::vector<Option> Policy::options() {
   return {{"warn_from", OptionType::integer, "3", "Flakes from which the finding is a warning, not info"},
-          {"fixed_below", OptionType::number, "0.003",
+          {"fixed_below", OptionType::number, fmt::format("{}", kChanceToRuleOut),
            "Resolved once its run of passes would be this unlikely at its old rate"},
           {"forget_after", OptionType::duration, "60d", "Resolved in any case once it has not flaked for this long"}};
 }
@@ -96,7 +98,7 @@ std::string FlakeRecord::describe_change_at_onset(const History& history) const 
       return history.label(history.record(trial.record), history.text(label.key));
     };
     const Name old = value(before.back());
-    const auto recent = before.last(std::min(before.size(), kLeastPassesToStop));
+    const auto recent = before.last(std::min(before.size(), kSteadyRuns));
     if (old && std::ranges::count(recent, old, value) == std::ssize(recent) &&
         std::ranges::count(flakes_, old, value) == 0)
       return fmt::format("At about that time {} changed from {} to {}.", history.text(label.key), history.text(old),
@@ -108,7 +110,7 @@ std::string FlakeRecord::describe_change_at_onset(const History& history) const 
 void FlakeRecord::describe_end(const History& history, const Policy& policy, Finding& finding) const {
   const size_t passes = passes_since();
   const stats::Beta old_rate = stats::Beta().after(stretch_flakes_, last_flake_ + 1 - stretch_first_ - stretch_flakes_);
-  const bool stopped = passes >= kLeastPassesToStop && old_rate.probability_of_passes(passes) < policy.fixed_below;
+  const bool stopped = passes >= passes_to_rule_out(old_rate, policy.fixed_below);
   // Flakes come in bursts, so a fix also takes twice as many passes as there were runs from its first flake to its
   // last.
   const bool fixed =
@@ -124,9 +126,9 @@ void FlakeRecord::describe_end(const History& history, const Policy& policy, Fin
                              last ? fmt::format("for {}, ", format_duration(history.now() - last)) : "",
                              counted(passes, "run")));
   }
-  if (!fixed && passes_left_out_ >= kLeastPassesToStop) {
+  if (!fixed && passes_left_out_ >= kLeastPassesToRuleOut) {
     finding.tell(fmt::format("Its {} later passes {} show no fix.", with_commas(passes_left_out_),
-                             finding.causes.empty() ? "among far fewer tests" : "without that cause"));
+                             finding.causes.empty() ? "among other tests than it flaked among" : "without that cause"));
   }
 }
 

@@ -206,3 +206,28 @@ def test_a_server_that_refuses_is_not_offline(gtest, status, passed):
 ])
 def test_mistakes_are_named(tmp_path, flags, error):
     assert error in harness.run("gate", "report.xml", "--db", "ci.db", *flags, status=2, cwd=tmp_path, env=NO_CI).stderr
+
+
+def test_a_standing_mark_does_not_excuse_a_second_failure_on_one_change(gtest):
+    harness.run("mark", gtest.suite.victim, "--as", "flaky", *gtest.where, cwd=gtest.folder)
+    assert gtest.gate("--record")["passed"]
+    assert "failed on this change before" in gtest.objection(commit="f01")
+    assert gtest.gate(*gtest.retry, commit="f01")["passed"]
+
+
+def test_a_retry_comes_after_the_test_that_sets_up_what_the_flake_needs(tmp_path):
+    project, chance, setter = Project(GoogleTest, tmp_path, 0), random.Random(1), GoogleTest.name(77)
+    [green], [red] = (harness.export(project.write(**switches)) for switches in ({}, {"needs": 400}))
+    history = History(tmp_path)
+    for run in history.runs(40):
+        for attempt in range(1, 99):
+            order = chance.sample([test["name"] for test in green["tests"]], len(green["tests"]))
+            seen = green if order.index(setter) < order.index(project.suite.victim) else red
+            tests = {test["name"]: test for test in seen["tests"]}
+            run.job(attempt=attempt, outcome=seen["outcome"], tests=[tests[name] for name in order])
+            if seen is green:
+                break
+    (tmp_path / "ci.db").unlink()
+    harness.run("ingest", history.file, "--db", "ci.db", cwd=tmp_path, env=NO_CI)
+    [failure] = project.gate(*project.retry, needs=77)["failures"]
+    assert (failure["excused"], failure["retry_after"], failure["retries"]) == (True, [setter], 1)

@@ -241,3 +241,21 @@ def test_passing_alone_does_not_let_a_test_out(history):
     assert entries(history)[0]["passes_left"] == entry["passes_left"]
     trunk(history, entry["passes_left"])
     assert not entries(history)
+
+
+def test_three_flakes_in_one_order_are_not_made_good_in_another_or_by_a_skip(history):
+    polluter = TESTS[5]
+    bad = [polluter, *(name for name in TESTS if name != polluter)]
+    for _ in range(3):
+        trunk(history, 3)
+        history.push().job(platform="linux", **results({FLAKY: "stale"}, bad)).job(
+            platform="linux", attempt=2, **results())
+    trunk(history, 60)
+    for _ in range(60):
+        skipping = results(tests=bad)
+        skipping["tests"][0]["outcome"] = "skip"
+        history.push().job(platform="linux", **skipping)
+    [entry] = entries(history)
+    assert entry["passes"] == 0
+    trunk(history, entry["passes_left"], tests=bad)
+    assert not entries(history)

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import harness
 import pytest
@@ -183,3 +184,28 @@ def test_mistakes_are_named(tmp_path, arguments, error):
 
 def test_a_test_that_is_not_there_is_an_error(suite):
     assert "has no test of that name" in hunt(suite, test=suite.victim[:-1], status=2)
+
+
+def small_suite(folder, source):
+    (folder / "test_small.py").write_text(source)
+    return SimpleNamespace(folder=folder, victim="test_small.py::test_clean",
+                           command=[sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider"])
+
+
+def test_a_file_that_is_left_behind_blames_no_test(tmp_path):
+    suite = small_suite(tmp_path, "import os\ndef test_a(): pass\ndef test_writes(): open('cache', 'w').close()\n"
+                                  "def test_clean(): assert not os.path.exists('cache')\n")
+    found = hunt(suite, "--runs", 8, "--only", "alone,order")
+    assert (found["diagnosis"], found["others"]) == ("left_over", [])
+
+
+def test_nothing_is_proven_unless_the_order_ran(tmp_path):
+    suite = small_suite(tmp_path, "def test_a(): pass\ndef test_clean(): pass\n")
+    assert "test_a did not run before the test" in hunt(suite, "--after", "test_a", "--only", "order", "--prove",
+                                                        "--rate", 0.6, status=2)
+
+
+def test_a_collection_error_is_told(tmp_path):
+    suite = small_suite(tmp_path, "def test_clean(): pass\n")
+    (tmp_path / "test_other.py").write_text("import nosuch\n")
+    assert "test_other" in hunt(suite, status=2)

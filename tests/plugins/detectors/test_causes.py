@@ -189,6 +189,7 @@ def test_a_flaky_job_has_a_cause_and_a_step(history):
     (lambda rng: [VICTIM], "open"),
     (lambda rng: [VICTIM, *(name for name in TESTS if name != VICTIM)], "open"),
     (lambda rng: shuffled(rng)[0], "resolved"),
+    (lambda rng: [name for name in TESTS if name != OTHER], "resolved"),
 ])
 def test_only_passes_after_the_polluter_show_a_fix(history, later, status):
     fill(history, polluted, runs=60)
@@ -203,7 +204,7 @@ def test_passes_alone_show_no_fix_of_a_flake_with_no_known_cause(history):
     fill(history, lambda rng, run: (rng.random() < 0.3, {}), runs=60)
     fill(history, lambda rng, run: (False, {"order": [VICTIM]}), runs=100)
     finding, = history.findings(kind="flaky_test")
-    assert finding["status"] == "open" and "Its 100 later passes among far fewer tests show no fix." in finding["details"]
+    assert finding["status"] == "open" and "Its 100 later passes among other tests" in str(finding["details"])
 
 
 @pytest.mark.parametrize("message, symptom", [

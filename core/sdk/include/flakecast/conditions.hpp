@@ -19,8 +19,9 @@ class FailingConditions {
   /// The surest first. Empty if nothing stands out.
   const std::vector<FlakeCause>& causes() const { return causes_; }
 
-  /// True if a pass says something about the flake: one of its causes held. Where none is known, a test must have run
-  /// among more than half as many tests as in the smallest run in which it flaked.
+  /// True if a pass says something about the flake: one of its causes held, or the test that it blames is gone.
+  /// Where none is known, a test must have run among more than half as many tests as in the smallest run in which it
+  /// flaked; and after a test that came before all its flakes and none of its passes, if there is one.
   bool held_in(const Trial& trial) const;
 
  private:
@@ -28,9 +29,16 @@ class FailingConditions {
   std::vector<FlakeCause> causes_;
   std::vector<std::function<std::optional<bool>(const Trial&)>> conditions_;
   size_t fewest_tests_ = 0;
+  RecordId last_with_blamed_test_ = kNone;
 };
 
 /// The trials without the passes that say nothing about the test's flakes.
 std::vector<Trial> under_failing_conditions(const History& history, const TestKey& test, std::span<const Trial> trials);
+
+inline constexpr uint32_t kLeastPassesToRuleOut = 10;
+inline constexpr double kChanceToRuleOut = 0.003;
+
+/// How many such passes in a row would be less likely than `chance` at the old rate.
+uint32_t passes_to_rule_out(stats::Beta old_rate, double chance = kChanceToRuleOut);
 
 }  // namespace flakecast

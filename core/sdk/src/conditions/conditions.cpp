@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <flakecast/text.hpp>
+#include <numeric>
+#include <set>
 
 #include "sample.hpp"
 
@@ -57,6 +59,17 @@ FlakeCause describe_cause(const Tested& tested) {
           condition.advice, condition.values};
 }
 
+/// The last record that lists any of the tests.
+RecordId last_listing(const History& history, std::span<const TestId> tests) {
+  std::set<uint32_t> without;
+  for (RecordId id = history.records().size(); id-- > 0;) {
+    const Record& record = history.record(id);
+    const auto is_listed = [&](TestId test) { return std::ranges::binary_search(history.roster(record), test); };
+    if (without.insert(record.roster).second && std::ranges::any_of(tests, is_listed)) return id;
+  }
+  return 0;
+}
+
 }  // namespace
 
 FailingConditions::FailingConditions(const History& history, const std::optional<TestKey>& test,
@@ -68,26 +81,46 @@ FailingConditions::FailingConditions(const History& history, const std::optional
     const size_t tests = test ? history.roster(history.record(trial.record)).size() : 0;
     fewest_tests_ = flakes++ ? std::min(fewest_tests_, tests) : tests;
   }
-  if (flakes < conditions::kLeastFlakes) return;
+  if (flakes == 0) return;
 
   Sample sample(history, test, trials);
-  std::vector<Candidates> families{by_order(sample), by_machine_or_context(sample), by_hour(sample),
-                                   by_pace_of_others(sample), by_time_limit(sample)};
+  std::vector<TestId> blamed;
+  const auto require = [&](const Condition& condition) {
+    conditions_.push_back(condition.holds);
+    blamed.insert(blamed.end(), condition.blamed.begin(), condition.blamed.end());
+  };
+  std::vector<Candidates> families;
+  if (flakes >= conditions::kLeastFlakes)
+    families = {by_order(sample), by_machine_or_context(sample), by_hour(sample), by_pace_of_others(sample),
+                by_time_limit(sample)};
   std::erase_if(families, [](const Candidates& family) { return family.tried == 0; });
   while (causes_.size() < kMostCauses) {
     const std::optional<Tested> found = surest_cause(sample, families);
     if (!found) break;
     causes_.push_back(describe_cause(*found));
-    if (found->condition->survives_a_fix) conditions_.push_back(found->condition->holds);
+    if (found->condition->survives_a_fix) require(*found->condition);
     sample.split_by(found->condition->holds);
   }
+  if (const std::optional<Condition> suspected = causes_.empty() ? suspected_order(sample) : std::nullopt)
+    require(*suspected);
+  if (!blamed.empty()) last_with_blamed_test_ = last_listing(history, blamed);
 }
 
 bool FailingConditions::held_in(const Trial& trial) const {
-  if (!conditions_.empty())
+  if (!conditions_.empty() && trial.record <= last_with_blamed_test_)
     return std::ranges::any_of(conditions_, [&](const auto& holds) { return holds(trial) == true; });
   return trial.inferred || !fewest_tests_ ||
          2 * size_t{history_.roster(history_.record(trial.record)).size()} > fewest_tests_;
+}
+
+uint32_t passes_to_rule_out(stats::Beta old_rate, double chance) {
+  constexpr uint32_t kMostPasses = 100'000'000;
+  std::array<uint32_t, 2> range{kLeastPassesToRuleOut, kMostPasses};
+  for (auto& [low, high] = range; low < high;) {
+    const uint32_t middle = std::midpoint(low, high);
+    old_rate.probability_of_passes(middle) < chance ? high = middle : low = middle + 1;
+  }
+  return range[0];
 }
 
 std::vector<Trial> under_failing_conditions(const History& history, const TestKey& test,

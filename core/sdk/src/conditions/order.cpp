@@ -37,8 +37,9 @@ Holds relation_holds(const Sample& sample, Relation relation, TestId other) {
           other](const Trial& trial) -> std::optional<bool> {
     const std::optional<Array<TestId>> earlier = earlier_tests(history, test, trial);
     if (!earlier) return std::nullopt;
-    if (relation == Relation::right_after) return !earlier->empty() && earlier->back() == other;
-    return (std::ranges::find(*earlier, other) != earlier->end()) == (relation == Relation::after);
+    const bool ran = history.outcome_of(history.record(trial.record), other) != outcome::skipped;
+    if (relation == Relation::right_after) return ran && !earlier->empty() && earlier->back() == other;
+    return (ran && std::ranges::find(*earlier, other) != earlier->end()) == (relation == Relation::after);
   };
 }
 
@@ -54,11 +55,15 @@ Condition order_condition(const Sample& sample, Relation relation, std::span<con
     return {"missing_setup", names, fmt::format("in which {} had not run before it", who),
             fmt::format("It relies on something that {} sets up. Have it set that up itself.", one), holds};
   }
-  return {"order", names, fmt::format("{} {}", relation == Relation::after ? "after" : "right after", who),
+  return {"order",
+          names,
+          fmt::format("{} {}", relation == Relation::after ? "after" : "right after", who),
           fmt::format("Have {} undo what it changes, or have this test start from a clean state. `flakecast hunt` "
                       "gives the shortest command that fails.",
                       one),
-          holds};
+          holds,
+          true,
+          {others.begin(), others.end()}};
 }
 
 using CountsByTest = tsl::robin_map<TestId, stats::Counts>;
@@ -135,6 +140,41 @@ double movement_when_passing(const Sample& sample, const TestKey& test) {
 }
 
 }  // namespace
+
+std::optional<Condition> suspected_order(const Sample& sample) {
+  const History& history = sample.history();
+  const std::optional<TestKey> test = sample.test();
+  if (!test || sample.flakes().empty()) return std::nullopt;
+  std::map<std::pair<bool, uint32_t>, const Trial*> orders;  // the flakes' first
+  for (const Trial& trial : sample.trials()) {
+    if (trial.record <= sample.flakes().back().record)
+      orders[{!trial.failed, history.record(trial.record).order}] = &trial;
+  }
+  const auto also_flaked = [&](const auto& entry) {
+    return entry.first.first && orders.contains({false, entry.first.second});
+  };
+  if (std::ranges::any_of(orders, also_flaked)) return std::nullopt;
+  std::optional<std::vector<TestId>> suspects;
+  bool has_pass = false;
+  for (const auto& [order, trial] : orders) {
+    const std::optional<Array<TestId>> earlier = earlier_tests(history, *test, *trial);
+    if (!earlier) continue;
+    std::vector<TestId> before(earlier->begin(), earlier->end());
+    std::ranges::sort(before);
+    if (!suspects && !trial->failed) return std::nullopt;
+    if (!suspects) suspects = before;
+    std::erase_if(*suspects, [&](TestId other) { return std::ranges::binary_search(before, other) != trial->failed; });
+    if (suspects->empty()) return std::nullopt;
+    has_pass |= !trial->failed;
+  }
+  if (!suspects || !has_pass) return std::nullopt;
+  std::vector<Holds> after;
+  for (const TestId other : *suspects) after.push_back(relation_holds(sample, Relation::after, other));
+  const Holds after_any = [after](const Trial& trial) {
+    return std::ranges::any_of(after, [&](const Holds& holds) { return holds(trial) == true; });
+  };
+  return Condition{"order", {}, "", "", after_any, true, *suspects};
+}
 
 Candidates by_order(const Sample& sample) {
   const History& history = sample.history();

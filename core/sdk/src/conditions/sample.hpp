@@ -15,6 +15,7 @@ struct Condition {
   std::string advice;
   Holds holds;
   bool survives_a_fix = true;  ///< false for what the flake itself brings about
+  std::vector<TestId> blamed{};
 };
 
 /// The conditions of one family that are worth a test, and how many were looked at to find them.
@@ -53,6 +54,10 @@ class Sample {
 
 /// The seconds that the test took, on its first failed try if it has one; or that the job took. 0 is unknown.
 double seconds_of(const History& history, const std::optional<TestKey>& test, const Trial& trial);
+
+/// For too few flakes to name a cause: after any test that came before all of them, and before none of the passes so
+/// far. Nothing if there is none.
+std::optional<Condition> suspected_order(const Sample& sample);
 
 // A family each.
 Candidates by_order(const Sample& sample);

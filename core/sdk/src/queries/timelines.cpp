@@ -71,7 +71,8 @@ std::string Tally::phrase() const {
       fmt::format("failed {} of {}", failures ? with_commas(failures) : "none", counted(runs, "run"));
   if (flakes == 0) return failures ? failed + ", never by chance" : failed;
   const std::string how_many = flakes < failures ? with_commas(flakes) + " of them " : flakes > 1 ? "all " : "";
-  return fmt::format("{}, {}by chance: a flake rate of {}", failed, how_many, percent(rate()));
+  return fmt::format("{}, {}{}: a flake rate of {}", failed, how_many, flakes > 1 ? "flakes" : "a flake",
+                     percent(rate()));
 }
 
 std::map<std::string, double> Tally::figures() const {

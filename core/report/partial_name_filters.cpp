@@ -1,4 +1,4 @@
-#include "report/runner_filters.hpp"
+#include "report/partial_name_filters.hpp"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -92,7 +92,7 @@ std::string go_selector(std::string_view test) {
   return RE2::FullMatch(test, go_name(), nullptr, &path) ? path : "";
 }
 
-std::string go_pattern(std::span<const std::string> tests, Selection /*selection*/) {
+std::string go_pattern(std::span<const std::string> tests, Keeping /*keeping*/) {
   // Go takes the first alternative that fits, so a parent must come before its subtests, as it does when sorted.
   const std::set<std::string> patterns = converted(tests, [](std::string_view test) {
     const std::string path = go_selector(test);
@@ -103,10 +103,10 @@ std::string go_pattern(std::span<const std::string> tests, Selection /*selection
 
 std::string jest_selector(std::string_view test) { return to_lower(jest_titles(test)); }
 
-std::string jest_pattern(std::span<const std::string> tests, Selection selection) {
+std::string jest_pattern(std::span<const std::string> tests, Keeping keeping) {
   const auto patterns = converted(tests, [](std::string_view test) { return literal_pattern(jest_titles(test)); });
-  if (patterns.empty()) return selection == Selection::only ? "(?!)" : "^";
-  return fmt::format("^(?{}(?:{})$)", selection == Selection::only ? '=' : '!', fmt::join(patterns, "|"));
+  if (patterns.empty()) return keeping == Keeping::only ? "(?!)" : "^";
+  return fmt::format("^(?{}(?:{})$)", keeping == Keeping::only ? '=' : '!', fmt::join(patterns, "|"));
 }
 
 std::string playwright_selector(std::string_view test) {
@@ -116,7 +116,7 @@ std::string playwright_selector(std::string_view test) {
   return words;
 }
 
-std::string playwright_pattern(std::span<const std::string> tests, Selection /*selection*/) {
+std::string playwright_pattern(std::span<const std::string> tests, Keeping /*keeping*/) {
   // It matches the project, the file and the titles, each followed by its tags, with spaces between them.
   static constexpr std::string_view kTags = R"((?: @\S+)*)";
   const auto patterns = converted(
@@ -130,19 +130,19 @@ std::string java_selector(std::string_view test) {
   return name.type.empty() ? "" : name.type + "." + name.method;
 }
 
-std::string gradle_script(std::span<const std::string> tests, Selection selection) {
+std::string gradle_script(std::span<const std::string> tests, Keeping keeping) {
   std::string lines;
   for (const std::string& test : converted(tests, java_selector))
     lines += fmt::format("    {},\n", groovy_text(boost::replace_all_copy(test, kMaskedId, "*")));
   // With nothing to include, Gradle would run everything.
   return fmt::format(kGradleScript, lines,
-                     selection == Selection::only
+                     keeping == Keeping::only
                          ? "(quarantined ?: ['no.such.Test']).each { task.filter.includeTestsMatching(it) }"
                          : "quarantined.each { task.filter.excludeTestsMatching(it) }");
 }
 
-std::string maven_pattern(std::span<const std::string> tests, Selection selection) {
-  const bool only = selection == Selection::only;
+std::string maven_pattern(std::span<const std::string> tests, Keeping keeping) {
+  const bool only = keeping == Keeping::only;
   const auto patterns = converted(tests, [&](std::string_view test) {
     const JavaName name = java_name(test);
     if (name.type.empty()) return std::string();
