@@ -59,6 +59,7 @@ Parameters::Parameters(const std::filesystem::path& folder) {
   for (const std::string_view name : registered_names()) {
     const auto found = values.find(name);
     if (found == values.end()) throw Error("{}: no file sets the parameter {}", folder.string(), name);
+    firsts_.push_back(found->second.front());
     values_.push_back(std::move(found->second));
     values.erase(found);
   }

@@ -32,7 +32,7 @@ class Parameters {
   explicit Parameters(const std::filesystem::path& folder);
 
   /// A duration, such as 12h, is in seconds.
-  double operator[](Key key) const { return values_[key.slot].front(); }
+  double operator[](Key key) const { return firsts_[key.slot]; }
   size_t count(Key key) const { return (*this)[key]; }
   Time seconds(Key key) const { return (*this)[key]; }
   Prior prior(Key key) const { return {at(key, 0), at(key, 1)}; }
@@ -49,6 +49,7 @@ class Parameters {
 
  private:
   std::vector<std::vector<double>> values_;  ///< by slot
+  std::vector<double> firsts_;               ///< the first of each
   std::map<std::string, std::vector<double>, std::less<>> others_;
 };
 

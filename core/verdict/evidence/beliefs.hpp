@@ -13,13 +13,13 @@ using index::Red;
 
 struct FailureBelief {
   Weights weights{};
-  Counts counts{};
-  double flake_rate = 0;
   const model::Override* overridden = nullptr;  ///< among those of its red
   double p_other_cause = 1;                     ///< P(this failure | the code is sound), leaving out its appearance
   double change_prior = 0;                      ///< P(its own change broke it), before any evidence
   double trunk_odds = 0;                        ///< that the trunk broke it, going by other revisions alone
   double p_same_appearance = 1;                 ///< P(an unrelated fault in the code would look just like this)
+  double flake_rate = 0;
+  Counts counts{};
 };
 
 /// The origin of some failures of one red that were weighed as one.

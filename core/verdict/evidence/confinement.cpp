@@ -13,9 +13,7 @@ bool is_on_own_change(const Context& context, RecordId id) {
 /// True if the test first ran on the red's change, in a job that had long listed the tests that pass.
 bool is_added_by_change(const Context& context, const Failure& failure) {
   const History& history = context.history();
-  RecordId first = context.red.record;
-  for (const index::Site& site : context.seen.failures.history_of(failure).results->sites)
-    first = std::min(first, site.since);
+  const RecordId first = std::min(context.red.record, context.seen.failures.history_of(failure).results->since);
   if (!is_on_own_change(context, first)) return false;
   const size_t enough = context.parameters.count("confined.earlier_listings"_p);
   const auto earlier = context.seen.series.decided_before(first, 2 * enough);
@@ -42,7 +40,7 @@ uint32_t count_own_passes(const Context& context, const Failure& failure) {
   uint32_t passes = 0;
   for (size_t at = own - std::min(own, each_side); at < std::min(commits.size(), own + each_side + 1); ++at) {
     // A commit on which it only passed may be from before the fault, or after its fix.
-    if (const RevisionResults results = reader.read(commits[at]); results.failed_here || at == own)
+    if (const RevisionResults results = reader.read_here(commits[at]); results.failed_here || at == own)
       passes += results.passed_here;
   }
   return passes;

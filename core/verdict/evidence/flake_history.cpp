@@ -41,9 +41,12 @@ class FlakeCounter {
     find_recent_records();
     streaks_ = find_streaks(context, failure, context.occurrences(failure, each_side));
 
-    for (const index::Site& site : own.results->sites) {
-      if (context.horizon.includes(site.since)) count_runs(site);
+    count_runs(own.results->runs, own.results->runs_on_trunk);
+    for (const index::Site* site : own.results->late_sites) {
+      if (context.horizon.includes(site->since)) count_runs(site->runs, site->runs_on_trunk);
     }
+    if (const index::Site* site = own.find_site(site_); site && context.horizon.includes(site->since))
+      result.on_platform.runs = count_between(site->runs, first_, end_);
     for (const Occurrence& occurrence : occurrences) count_flake(occurrence);
     for (const index::FailureHistory::Former& former : own.formers) {
       if (!context.horizon.includes(former.since)) continue;
@@ -60,19 +63,14 @@ class FlakeCounter {
 
  private:
   void find_recent_records() {
-    const Array<Record> records = context_.history().records().slice({0, context_.horizon.end});
-    const Time time = time_of(context_.record());
-    const Time span = context_.parameters.seconds("chance.lately"_p);
-    recent_first_ = std::ranges::lower_bound(records, time - span, {}, time_of) - records.begin();
-    recent_end_ = std::ranges::upper_bound(records, time + span, {}, time_of) - records.begin();
+    recent_first_ = context_.red.lately_from;
+    recent_end_ = std::min(context_.red.lately_until, context_.horizon.end);
   }
 
-  void count_runs(const index::Site& site) {
-    const uint32_t runs = count_between(site.runs, first_, end_);
-    result.all.runs += runs;
-    if (site.number == context_.site_of(failure_)) result.on_platform.runs += runs;
-    result.lately.runs += count_between(site.runs, std::max(first_, recent_first_), std::min(end_, recent_end_));
-    result.on_trunk.runs += count_between(site.runs_on_trunk, first_, end_);
+  void count_runs(std::span<const RecordId> runs, std::span<const RecordId> runs_on_trunk) {
+    result.all.runs += count_between(runs, first_, end_);
+    result.lately.runs += count_between(runs, std::max(first_, recent_first_), std::min(end_, recent_end_));
+    result.on_trunk.runs += count_between(runs_on_trunk, first_, end_);
   }
 
   /// The failures of one unbroken streak are one event, so they are no evidence for each other.
@@ -88,8 +86,7 @@ class FlakeCounter {
     if (weight == 0 || is_in_own_streak(occurrence)) return;
     const History& history = context_.history();
     result.all.flakes += weight;
-    if (index::site_of(history, occurrence.record, failure_.test) == context_.site_of(failure_))
-      result.on_platform.flakes += weight;
+    if (index::site_of(history, occurrence.record, failure_.test) == site_) result.on_platform.flakes += weight;
     if (occurrence.record >= recent_first_ && occurrence.record < recent_end_) result.lately.flakes += weight;
     if (history.revision_of(occurrence.record).place == place::trunk) result.on_trunk.flakes += weight;
     if (occurrence.signature) result.with_message.runs += weight;
@@ -101,6 +98,7 @@ class FlakeCounter {
 
   const Context& context_;
   const Failure& failure_;
+  uint32_t site_ = context_.site_of(failure_);
   RecordId first_ = 0, end_ = 0, recent_first_ = 0, recent_end_ = 0;
   Streaks streaks_;
   std::vector<uint32_t> signatures_;  ///< that it has flaked with

@@ -42,11 +42,22 @@ class RevisionReader {
   size_t position_of(uint32_t revision) const;
 
   RevisionResults read(uint32_t revision) const;
+  /// Of very many results, only those that came nearest to the red, and the nearest of its own site.
   RevisionResults read(const Group& group) const;
+  /// The same, leaving out the other sites.
+  RevisionResults read_here(uint32_t revision) const;
 
  private:
-  void observe(const index::Results::Entry& entry, RevisionResults& platform, RevisionResults& revision) const;
-  void observe_pass(RecordId id, RevisionResults& platform) const;
+  using Entry = index::Results::Entry;
+  using Entries = std::span<const Entry>;
+
+  const Group* find_group(uint32_t revision) const;
+  Entries entries_of(const Group& group) const;
+  Entries entries_here(const Group& group) const;
+  std::vector<Entry> nearest_entries(const Group& group) const;
+  RevisionResults read(Entries entries, bool is_own_revision) const;
+  void observe(const Entry& entry, bool is_own_revision, RevisionResults& platform, RevisionResults& revision) const;
+  void observe_pass(RecordId id, bool is_own_revision, RevisionResults& platform) const;
   void observe_failure(const Red& red, const Failure& other, RevisionResults& platform,
                        RevisionResults& revision) const;
   bool ended_alike(const Red& other) const;
@@ -60,6 +71,8 @@ class RevisionReader {
   const Failure& failure_;
   const index::FailureHistory& own_;
   uint32_t site_ = context_.site_of(failure_);
+  uint32_t revision_ = context_.links().revision;
+  size_t each_side_ = context_.parameters.count("limits.results_each_side"_p);
   mutable std::optional<UnbrokenFailures> unbroken_;
 };
 

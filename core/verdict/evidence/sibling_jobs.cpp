@@ -10,10 +10,12 @@ inference::FailedSibling compare_with(const Context& context, const RevisionRead
   inference::FailedSibling sibling{context.beliefs.of(other).own_change, context.beliefs.of(other).own_trunk};
   for (const Occurrence& occurrence :
        context.occurrences(other.failures.front(), p.count("limits.revisions_each_side"_p))) {
-    if (!occurrence.failure || history.revision_of(occurrence.record).change == context.revision().change) continue;
+    if (!occurrence.failure) continue;
     const double weight = inference::code_weight(context.beliefs.of(*occurrence.failure).weights);
-    if (weight <= p["siblings.earlier_fault_above"_p]) continue;
-    const RevisionResults results = reader.read(history.links(occurrence.record).revision);
+    if (weight <= p["siblings.earlier_fault_above"_p] ||
+        history.revision_of(occurrence.record).change == context.revision().change)
+      continue;
+    const RevisionResults results = reader.read_here(history.links(occurrence.record).revision);
     sibling.faults += results.ran_here() ? weight : 0;
     sibling.shared += results.failed_here && !results.passed_here ? weight : 0;
   }
@@ -29,7 +31,7 @@ void observe_sibling_jobs(const Context& context, const RevisionReader& reader, 
     return context.beliefs.of(*red).own_change + context.beliefs.of(*red).own_trunk;
   };
   std::vector<const Red*> others;
-  for (const RecordId id : history.records_of(context.revision())) {
+  for (const RecordId id : context.seen.runs.reds_of_revision(context.red.record)) {
     const Red* other = context.visible_red(id);
     if (other && history.series_of(id).family != history.series_of(context.red.record).family &&
         context.beliefs.of(*other).weighed && code_weight(other) > context.parameters["siblings.fault_above"_p])

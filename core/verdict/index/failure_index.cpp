@@ -27,7 +27,9 @@ const Site* FailureHistory::find_site(uint32_t number) const {
 
 FailureIndex::FailureIndex(const History& history, const SeriesIndex& series, const RedIndex& reds,
                            const Signatures& signatures, const Parameters& parameters)
-    : history_(history), known_tests_(reds.all().size()) {
+    : history_(history),
+      largest_plain_group_(parameters.count("limits.results_each_side"_p)),
+      known_tests_(reds.all().size()) {
   const float most_recoveries = parameters["chance.most_recoveries"_p];
   for (RecordId id = 0; id < history.records().size(); ++id) {
     add_failures(id, reds.find(id), signatures);
@@ -86,9 +88,10 @@ void FailureIndex::find_results_of_jobs(const SeriesIndex& series) {
 const Results* FailureIndex::results_of(const SeriesSince& sites, const SeriesIndex& series) {
   Results& results = results_.emplace_back();
   for (const auto& [number, since] : sites) {
-    const Site& site = results.sites.emplace_back(Site{number, since});
-    for (const RecordId id : series.decided(number)) add_run(results, {&site, id});
+    results.sites.push_back({number, since});
+    for (const RecordId id : series.decided(number)) add_run(results, {id});
   }
+  join_sites(results);
   group_by_revision(results);
   return &results;
 }
@@ -103,10 +106,11 @@ void FailureIndex::find_results_of_tests() {
     if (!known) {
       Results& results = results_.emplace_back();
       for (const auto& [job, since, entries] : sites) {
-        const Site& site = results.sites.emplace_back(Site{job, since});
+        results.sites.push_back({job, since});
         for (const TestRuns::Entry& entry : entries)
-          add_run(results, {&site, entry.record, entry.withdrawn_by, entry.kind == TestRuns::Entry::unlisted});
+          add_run(results, {entry.record, entry.withdrawn_by, entry.kind == TestRuns::Entry::unlisted});
       }
+      join_sites(results);
       group_by_revision(results);
       known = &results;
     }
@@ -117,21 +121,59 @@ void FailureIndex::find_results_of_tests() {
 /// The entry is of the last site.
 void FailureIndex::add_run(Results& results, Results::Entry entry) const {
   Site& site = results.sites.back();
+  const Record& record = history_.record(entry.record);
+  entry.lists_tests = record.roster != 0;
+  entry.has_results = record.results.count > 0;
+  entry.labels = record.labels;
+  entry.red = history_.links(entry.record).verdict;
+  entry.site = site.number;
+  entry.known_from = std::max(entry.record, site.since);
   results.entries.push_back(entry);
   (entry.unlisted ? site.unlisted : site.runs).push_back(entry.record);
   if (!entry.unlisted && history_.revision_of(entry.record).place == place::trunk)
     site.runs_on_trunk.push_back(entry.record);
 }
 
+void FailureIndex::join_sites(Results& results) {
+  for (const Site& site : results.sites) {
+    results.since = std::min(results.since, site.since);
+    if (!site.runs.empty() && site.runs.front() < site.since) {
+      results.late_sites.push_back(&site);
+      continue;
+    }
+    results.runs.insert(results.runs.end(), site.runs.begin(), site.runs.end());
+    results.runs_on_trunk.insert(results.runs_on_trunk.end(), site.runs_on_trunk.begin(), site.runs_on_trunk.end());
+  }
+  if (results.sites.size() == 1) return;
+  std::ranges::sort(results.runs);
+  std::ranges::sort(results.runs_on_trunk);
+}
+
 void FailureIndex::group_by_revision(Results& results) const {
-  std::ranges::stable_sort(results.entries, {}, [&](const Results::Entry& entry) {
-    return std::pair(history_.revision_of(entry.record).line, history_.links(entry.record).revision);
-  });
-  for (uint32_t position = 0; position < results.entries.size(); ++position) {
-    const uint32_t revision = history_.links(results.entries[position].record).revision;
+  std::vector<std::array<uint32_t, 3>> places;  // line, revision and position
+  places.reserve(results.entries.size());
+  for (const Results::Entry& entry : results.entries) {
+    places.push_back({history_.revision_of(entry.record).line, history_.links(entry.record).revision,
+                      static_cast<uint32_t>(places.size())});
+  }
+  std::ranges::sort(places);
+  std::vector<Results::Entry> entries;
+  entries.reserve(places.size());
+  for (const auto& [line, revision, position] : places) {
     if (results.groups.empty() || results.groups.back().revision != revision)
-      results.groups.push_back({history_.revisions()[revision].line, revision, {position, 0}});
+      results.groups.push_back({line, revision, {static_cast<uint32_t>(entries.size()), 0}});
     ++results.groups.back().entries.count;
+    entries.push_back(results.entries[position]);
+  }
+  results.entries = std::move(entries);
+  results.group_of_revision.reserve(results.groups.size());
+  for (const Results::Group& group : results.groups) {
+    results.group_of_revision[group.revision] = &group - results.groups.data();
+    if (group.entries.count <= largest_plain_group_) continue;
+    std::vector<const Results::Entry*>& by_record = results.large_groups[group.revision];
+    for (const Results::Entry& entry : std::span(results.entries).subspan(group.entries.first, group.entries.count))
+      by_record.push_back(&entry);
+    std::ranges::stable_sort(by_record, {}, &Results::Entry::record);
   }
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <tsl/robin_map.h>
+
 #include <deque>
 #include <flakecast/test_runs.hpp>
 #include <map>
@@ -33,10 +35,17 @@ struct Site {
 /// The runs of a test or job, by site and by revision. Tests that ran in the same records share one.
 struct Results {
   struct Entry {
-    const Site* site;
     RecordId record;
     RecordId withdrawn_by = kNone;
     bool unlisted = false;
+    // Copies, since entries are read far more often than anything else.
+    bool lists_tests = false, has_results = false;
+    uint32_t labels = 0;
+    uint32_t red = kNone;  ///< its number, if the record is one
+    uint32_t site = 0;
+    RecordId known_from = 0;  ///< the later of the record and its site's `since`
+
+    bool is_visible(Horizon horizon) const { return horizon.includes(known_from) && !horizon.includes(withdrawn_by); }
   };
   struct Group {
     uint32_t line;
@@ -47,6 +56,14 @@ struct Results {
   std::deque<Site> sites;  ///< ascending by number
   std::vector<Entry> entries;
   std::vector<Group> groups;  ///< ascending by line, then by revision
+  tsl::robin_map<uint32_t, uint32_t> group_of_revision;
+  /// For each group of more than `limits.results_each_side`, by its revision: its entries, ascending by record.
+  std::map<uint32_t, std::vector<const Entry*>> large_groups;
+
+  /// Those of all the sites together, but for `late_sites`.
+  std::vector<RecordId> runs, runs_on_trunk;
+  std::vector<const Site*> late_sites;  ///< that have runs before their `since`
+  RecordId since = kNone;               ///< the earliest of the sites'
 };
 
 /// Where a test, or a job on all its platforms, has run and when it has failed.
@@ -97,9 +114,11 @@ class FailureIndex {
   const Results* results_of(const SeriesSince& sites, const SeriesIndex& series);
   void add_run(Results& results, Results::Entry entry) const;
   void group_by_revision(Results& results) const;
+  static void join_sites(Results& results);
   void count_known_tests();
 
   const History& history_;
+  size_t largest_plain_group_;
   std::map<TestKey, FailureHistory> tests_;
   std::map<uint32_t, FailureHistory> families_;  ///< by the family of a series
   std::map<uint32_t, FailureHistory> sharded_;   ///< by the family of a sharded job

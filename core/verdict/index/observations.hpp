@@ -18,7 +18,7 @@ struct Observations {
         reds(history, series, signatures, clues, overrides, parameters),
         failures(history, series, reds, signatures, parameters),
         revisions(history),
-        runs(history),
+        runs(history, parameters),
         machines(history, reds) {}
   Observations(const Observations&) = delete;
   Observations& operator=(const Observations&) = delete;

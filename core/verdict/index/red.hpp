@@ -45,6 +45,7 @@ struct Red {
   bool repeats_last_failure = false;  ///< the job's last run failed too, and in one of the same tests if it names any
   bool alternates = false;            ///< its job has lately failed and passed by turns, which broken code does not do
   bool no_runner = false;
+  RecordId lately_from = 0, lately_until = 0;  ///< the records within `chance.lately` of it, on either side
 };
 
 /// The heaviest clue for a cause, among those about the whole job or about `test`; null if there is none.

@@ -25,11 +25,20 @@ uint32_t commonest_signature(const std::vector<Failure>& failures) {
 RedIndex::RedIndex(const History& history, const SeriesIndex& series, const Signatures& signatures,
                    const model::Clues& clues, const model::Overrides& overrides, const Parameters& parameters)
     : history_(history), series_(series), parameters_(parameters) {
+  const Time lately = parameters.seconds("chance.lately"_p);
+  RecordId lately_from = 0;
+  RecordId lately_until = 0;
   for (RecordId id = 0; id < history.records().size(); ++id) {
     if (!is_red(history.record(id))) continue;
     Red& red = reds_.emplace_back();
     red.number = history.links(id).verdict;
     red.record = id;
+    const Time time = time_of(history.record(id));
+    while (time_of(history.record(lately_from)) < time - lately) ++lately_from;
+    while (lately_until < history.records().size() && time_of(history.record(lately_until)) <= time + lately)
+      ++lately_until;
+    red.lately_from = lately_from;
+    red.lately_until = lately_until;
     if (const auto given = clues.find(id); given != clues.end()) red.clues = given->second;
     if (red.clues.empty() && series.timed_out(id)) red.clues.push_back(time_out_clue(id));
     if (const auto given = overrides.find(id); given != overrides.end()) red.overrides = given->second;

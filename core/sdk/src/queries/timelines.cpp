@@ -102,14 +102,14 @@ Trial TestTimelines::trial_of(const TestRuns::Entry& entry, uint32_t job, const 
 
 std::vector<Trial> TestTimelines::trials(const TestKey& test) const {
   std::vector<Trial> found;
-  for (const TestRuns::Site& site : runs_.sites(test)) {
-    const size_t before = found.size();
+  const TestRuns::Sites& sites = runs_.sites(test);
+  for (const TestRuns::Site& site : sites) {
     for (const TestRuns::Entry& entry : site.entries) {
       if (entry.kind != TestRuns::Entry::unlisted && entry.withdrawn_by == kNone)
         found.push_back(trial_of(entry, site.job, test));
     }
-    std::ranges::inplace_merge(found, found.begin() + before, {}, &Trial::record);
-  }
+    }
+  if (sites.size() > 1) std::ranges::stable_sort(found, {}, &Trial::record);
   return found;
 }
 
