@@ -67,7 +67,8 @@ class LimitedStream final : public httplib::Stream {
     for (const char c : std::string_view(buffer, std::max<ssize_t>(count, 0)))
       last_four_ = last_four_ << 8 | static_cast<uint8_t>(c);
     ++head_bytes_;
-    if ((has_head_ = last_four_ == 0x0d0a0d0a)) deadline_ = Clock::now() + kPatience;
+    has_head_ = last_four_ == 0x0d0a0d0a;
+    if (has_head_) deadline_ = Clock::now() + kPatience;
     return count;
   }
 

@@ -52,7 +52,7 @@ std::string stamp_of_files(const std::filesystem::path& path) {
   };
   std::string all = fs::exists(path, ignored) ? stamp(path) : "";
   for (fs::recursive_directory_iterator entry(path, ignored), end; entry != end; entry.increment(ignored))
-    all = stable_hash(all + stamp(entry->path()));
+    all = stable_hash(all.append(stamp(entry->path())));
   return all;
 }
 

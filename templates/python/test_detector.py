@@ -4,11 +4,12 @@ import os
 import pathlib
 import subprocess
 import unittest
+from typing import Any
 
 CONFIG = pathlib.Path(__file__).with_name("flakecast.yaml")
 
 
-def findings(*runs):
+def findings(*runs: str) -> Any:
     """Each run is its attempts as letters: P for a pass, F for a failure."""
     records = [
         {"run_id": str(number), "attempt": attempt, "job": "build", "commit": f"c{number}",
@@ -23,9 +24,9 @@ def findings(*runs):
 
 
 class DetectorTest(unittest.TestCase):
-    def test_finds_a_job_that_needs_reruns(self):
+    def test_finds_a_job_that_needs_reruns(self) -> None:
         [finding] = findings("FP", "P", "FP", "FFP")
         self.assertEqual(finding["title"], "build passed only on a re-run 3 times")
 
-    def test_is_quiet_about_real_failures(self):
+    def test_is_quiet_about_real_failures(self) -> None:
         self.assertEqual(findings("P", "FF", "FP", "F", "P"), [])

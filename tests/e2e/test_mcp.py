@@ -43,7 +43,8 @@ def test_every_tool_is_listed_and_answers(flags, history, tmp_path):
              ("what_is_open", {"format": "json"}, '"flaky_test"'),
              ("triage_log", {"text": LOG}, "assert 1 == 2"),
              ("triage_log", {"path": str(tmp_path / "job.log")}, "assert 1 == 2")]
-    wrong = [("is_this_red_mine", {"run": "run:0"}, 'the history has no run "0"'), ("triage_log", {"path": "-"}, "file")]
+    wrong = [("is_this_red_mine", {"run": "run:0"}, 'the history has no run "0"'),
+             ("triage_log", {"path": "-"}, "file")]
     answer = ask(flags, [{"name": name, "arguments": arguments} for name, arguments, _ in calls + wrong])
     assert {tool["name"] for tool in answer["tools"]} == {name for name, _, _ in calls}
     assert all(tool["annotations"]["readOnlyHint"] for tool in answer["tools"])

@@ -146,7 +146,7 @@ def test_a_token_pushes_only_to_its_repositories(server, path):
         record = {"run_id": "9", "job": "shop-unit", "outcome": "pass", **fields}
         return server.call(path, token, body=json.dumps(record).encode())[0]
 
-    assert [status("pusher", repo="acme/shop"), status("pusher", repo="acme/vault"), status("pusher")] == [200, 403, 403]
+    assert [status("pusher", repo=repo) for repo in ("acme/shop", "acme/vault", None)] == [200, 403, 403]
     assert server.call("/api/overview", "pusher")[0] == server.call("/api/commands/incidents", "pusher")[0] == 403
 
 
@@ -170,8 +170,8 @@ def test_explain_keeps_repositories_apart_and_knows_machines_and_commits(tmp_pat
         return json.loads(harness.run("explain", *args, file, "--format", "json").stdout)
 
     both = explain(FLAKY)
-    assert [(each["repo"], each["flakes"]) for each in (both, *both["elsewhere"])] == [("acme/shop", 13),
-                                                                                         ("acme/vault", 7)]
+    flakes = [(each["repo"], each["flakes"]) for each in (both, *both["elsewhere"])]
+    assert flakes == [("acme/shop", 13), ("acme/vault", 7)]
     assert explain(FLAKY, "--repo", "acme/vault")["flakes"] == 7
     assert re.findall(r"In acme/\w+", harness.run("explain", FLAKY, file).stdout) == ["In acme/shop", "In acme/vault"]
     pool = explain("shared")
@@ -193,7 +193,8 @@ def test_tls(tmp_path):
     subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1", "-nodes",
                     "-subj", "/CN=flakecast", "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", "key.pem", "-out",
                     "cert.pem"], cwd=tmp_path, check=True, capture_output=True)
-    team = Team(tmp_path, rules=(), serve={"token": TOKENS["all"], "tls": {"certificate": "cert.pem", "key": "key.pem"}})
+    tls = {"certificate": "cert.pem", "key": "key.pem"}
+    team = Team(tmp_path, rules=(), serve={"token": TOKENS["all"], "tls": tls})
     env = {"FLAKECAST_TOKEN": TOKENS["all"]}
     with serving(team) as url:
         assert url.startswith("https://")

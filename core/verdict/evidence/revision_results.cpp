@@ -38,7 +38,7 @@ RevisionReader::Entries RevisionReader::entries_here(const Group& group) const {
 std::vector<RevisionReader::Entry> RevisionReader::nearest_entries(const Group& group) const {
   const std::vector<const Entry*>& all = own_.results->large_groups.at(group.revision);
   std::vector<const Entry*> chosen;
-  const auto take = [&](auto next, auto end) {
+  const auto take = [&](auto next, const auto& end) {
     for (size_t taken = 0; next != end && taken < each_side_ && context_.horizon.includes((*next)->record); ++next) {
       if (!(*next)->is_visible(context_.horizon)) continue;
       ++taken;

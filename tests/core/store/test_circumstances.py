@@ -65,7 +65,8 @@ def test_a_report_s_host_seed_and_properties(tmp_path, suite, properties, contex
 
 
 @pytest.mark.parametrize("body, location", [
-    ("def test_a():\n&gt;  assert 1 == 2\nE  assert 1 == 2\n\ntests/test_a.py:12: AssertionError", "tests/test_a.py:12"),
+    ("def test_a():\n&gt;  assert 1 == 2\nE  assert 1 == 2\n\ntests/test_a.py:12: AssertionError",
+     "tests/test_a.py:12"),
     ("/build/src/cart_test.cc:31\nExpected equality of these values:", "cart_test.cc:31"),
     ("    cart_test.go:18: got 2, want 3", "cart_test.go:18"),
     ("java.lang.AssertionError\n\tat org.junit.Assert.fail(Assert.java:87)\n\tat shop.Util.check(Util.java:5)\n"
@@ -76,5 +77,5 @@ def test_a_report_s_host_seed_and_properties(tmp_path, suite, properties, contex
     ("it went wrong", None),
 ])
 def test_the_failing_line(tmp_path, body, location):
-    xml = f'<testsuite><testcase classname="shop.CartTest" name="total"><failure>{body}</failure></testcase></testsuite>'
-    assert exported(tmp_path, xml)["tests"][0].get("location") == location
+    case = f'<testcase classname="shop.CartTest" name="total"><failure>{body}</failure></testcase>'
+    assert exported(tmp_path, f"<testsuite>{case}</testsuite>")["tests"][0].get("location") == location

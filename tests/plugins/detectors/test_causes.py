@@ -229,7 +229,8 @@ def test_a_team_s_own_symptom_comes_first(history, tmp_path):
 
 def with_detector(history, *lines):
     config = history.folder / "flakecast.yaml"
-    config.write_text(json.dumps({"detectors": {"own": {"type": "exec", "command": ["printf", "%s\\n", *map(json.dumps, lines)]}}}))
+    command = ["printf", "%s\\n", *map(json.dumps, lines)]
+    config.write_text(json.dumps({"detectors": {"own": {"type": "exec", "command": command}}}))
     return "--config", config
 
 
@@ -260,8 +261,8 @@ def test_one_detector_alone_stores_nothing(history, tmp_path):
 def test_the_polluter_is_named_from_40_shuffled_runs_of_googletest(tmp_path):
     suite = GoogleTest(tmp_path)
     for seed in range(1, 41):
-        ran = subprocess.run([*suite.reporting_to(f"reports/{seed:02}.xml"), "--gtest_shuffle", f"--gtest_random_seed={seed}"],
-                             cwd=tmp_path, env={"POLLUTERS": "77"}, capture_output=True, text=True).stdout
+        command = [*suite.reporting_to(f"reports/{seed:02}.xml"), "--gtest_shuffle", f"--gtest_random_seed={seed}"]
+        ran = subprocess.run(command, cwd=tmp_path, env={"POLLUTERS": "77"}, capture_output=True, text=True).stdout
     last, = harness.export(tmp_path / "reports/40.xml")
     assert [test["name"] for test in last["tests"]] == re.findall(r"\[ RUN +\] (\S+)", ran)
     finding, = harness.findings(tmp_path / "reports", kind="flaky_test")

@@ -58,4 +58,5 @@ def test_the_step_that_became_slower_is_named(history):
         run.job(minutes=(install + 540) / 60,
                 steps=[{"name": "Install", "duration_s": install}, {"name": "Test", "duration_s": 540}])
     finding, = history.findings()
-    assert finding["subject"]["step"] == "Install" and 'The step "Install" went from 60 s to 15 min.' in finding["details"]
+    assert finding["subject"]["step"] == "Install"
+    assert 'The step "Install" went from 60 s to 15 min.' in finding["details"]

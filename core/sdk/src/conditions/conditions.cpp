@@ -108,7 +108,7 @@ FailingConditions::FailingConditions(const History& history, const std::optional
 
 bool FailingConditions::held_in(const Trial& trial) const {
   if (!conditions_.empty() && trial.record <= last_with_blamed_test_)
-    return std::ranges::any_of(conditions_, [&](const auto& holds) { return holds(trial) == true; });
+    return std::ranges::any_of(conditions_, [&](const auto& holds) { return holds(trial).value_or(false); });
   return trial.inferred || !fewest_tests_ ||
          2 * size_t{history_.roster(history_.record(trial.record)).size()} > fewest_tests_;
 }
