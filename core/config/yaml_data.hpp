@@ -18,6 +18,7 @@ struct YamlNode::Data {
   size_t values = 1;  ///< itself and all below it
   size_t depth = 1;
   std::string written{};  ///< the text before it was expanded, which is what messages quote; empty if it never was
+  size_t text_bytes = 0;  ///< of itself and all below it
 };
 
 }  // namespace flakecast::config

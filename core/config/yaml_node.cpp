@@ -3,6 +3,7 @@
 #include <cmath>
 #include <flakecast/text.hpp>
 #include <flakecast/time.hpp>
+#include <unordered_set>
 
 #include "config/yaml_data.hpp"
 
@@ -119,8 +120,10 @@ YamlNode YamlNode::without(Words keys) const {
 YamlNode YamlNode::overlaid(const YamlNode& other) const {
   Data both{Data::Type::map, other.data_->file, other.data_->line, other.data_->column};
   both.entries = other.entries();
+  std::unordered_set<std::string_view> replaced;
+  for (const Entry& entry : other.entries()) replaced.insert(entry.key.text());
   for (const Entry& entry : entries()) {
-    if (!other.find(entry.key.text())) both.entries.push_back(entry);
+    if (!replaced.contains(entry.key.text())) both.entries.push_back(entry);
   }
   return YamlNode(std::move(both));
 }

@@ -36,6 +36,7 @@ class YamlNode::Builder final : public YAML::EventHandler {
                 const std::string& value) override {
     Data data = start(Type::text, mark);
     data.text = value;
+    data.text_bytes = value.size();
     add(YamlNode(std::move(data)), anchor);
   }
 
@@ -52,6 +53,9 @@ class YamlNode::Builder final : public YAML::EventHandler {
 
  private:
   using Type = Data::Type;
+
+  /// Readers copy a text once for each alias of it.
+  static constexpr size_t kMostTextBytes = size_t{16} << 20;
 
   Data start(Type type, const YAML::Mark& mark) const { return {type, file_, mark.line + 1, mark.column + 1}; }
 
@@ -84,6 +88,11 @@ class YamlNode::Builder final : public YAML::EventHandler {
     if (parent.depth > kMostDepth) throw too_deep(node);
     if (parent.values > kMostValues) {
       throw node.error("the file holds more than {} values once its aliases are written out", kMostValues);
+    }
+    parent.text_bytes += node.data_->text_bytes;
+    if (parent.text_bytes > kMostTextBytes) {
+      throw node.error("the file holds more than {} MiB of text once its aliases are written out, which is the limit",
+                       kMostTextBytes >> 20);
     }
   }
 

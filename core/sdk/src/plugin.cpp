@@ -1,4 +1,5 @@
 // The plugin's side of the border: C entry points that call the C++ classes and let no exception out.
+#include <algorithm>
 #include <deque>
 #include <flakecast/plugin.hpp>
 
@@ -30,9 +31,13 @@ size_t Input::read(char* buffer, size_t capacity) const {
 }
 
 std::string Input::read_all(size_t limit) const {
+  constexpr size_t kLargestStep = 1 << 20;
+  constexpr size_t kLargestCopy = 32 << 20;
   std::string text;
-  for (size_t step = head().size() + 1;; step = std::min(text.size(), limit - text.size()) + 1) {
+  for (size_t step = head().size() + 1;; step = std::min({text.size(), kLargestStep, limit - text.size()}) + 1) {
     const size_t size = text.size();
+    // Growing holds the text twice for a moment, whereas room that is never written to takes no memory.
+    if (size > kLargestCopy && size + step > text.capacity() && limit < UINT32_MAX) text.reserve(limit + 1);
     text.resize(size + step);
     text.resize(size + read(text.data() + size, step));
     if (text.size() == size) return text;

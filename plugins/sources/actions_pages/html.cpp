@@ -3,38 +3,9 @@
 #include <re2/re2.h>
 
 #include <algorithm>
-#include <flakecast/error.hpp>
 #include <flakecast/text.hpp>
 
 namespace flakecast::pages {
-namespace {
-
-/// Gumbo takes quadratic time in the depth, and recurses when it frees a tree, so the depth is estimated first.
-void check_depth(std::string_view html) {
-  constexpr int kDeepest = 2'000;
-  static const RE2 tag(R"(<(/?)([a-zA-Z][\w-]*)[^<>]*?(/?)>)", RE2::Latin1);
-  static const RE2 needs_no_end(
-      "(?i)area|base|br|col|dd|dt|embed|hr|img|input|li|link|meta|option|p|source|t[dhr]|wbr");
-  re2::StringPiece rest = html;
-  int depth = 0;
-  for (re2::StringPiece closes, name, empty; RE2::FindAndConsume(&rest, tag, &closes, &name, &empty);) {
-    if (!empty.empty() || RE2::FullMatch(name, needs_no_end)) continue;
-    depth = closes.empty() ? depth + 1 : std::max(depth - 1, 0);
-    if (depth > kDeepest) throw Error("its elements nest more than {} deep, which is the limit", kDeepest);
-  }
-}
-
-GumboOutput* parse_html(std::string_view html) {
-  check_depth(html);
-  GumboOptions options = kGumboDefaultOptions;
-  options.max_errors = 0;
-  return gumbo_parse_with_options(&options, html.data(), html.size());
-}
-
-}  // namespace
-
-Document::Document(std::string_view html)
-    : output_(parse_html(html), [](GumboOutput* output) { gumbo_destroy_output(&kGumboDefaultOptions, output); }) {}
 
 bool Element::is(std::string_view tag) const {
   if (!node_) return false;

@@ -4,9 +4,10 @@
 #include <gumbo.h>
 
 #include <functional>
-#include <memory>
 #include <string>
 #include <vector>
+
+#include "html_limits.hpp"
 
 namespace flakecast::pages {
 
@@ -40,13 +41,14 @@ class Element {
 
 class Document {
  public:
-  /// `html` must outlive this. Throws Error if its elements nest too deeply.
-  explicit Document(std::string_view html);
+  /// `html` must outlive this. Throws Error if it is past a limit.
+  explicit Document(std::string_view html) : output_(parser_.parse(html)) {}
 
   Element root() const { return Element(output_->root); }
 
  private:
-  std::unique_ptr<GumboOutput, void (*)(GumboOutput*)> output_;
+  LimitedParser parser_;
+  const GumboOutput* output_;
 };
 
 Element::Test tag_is(std::string_view tag);

@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <flakecast/cells.hpp>
+#include <flakecast/limits.hpp>
+#include <flakecast/text.hpp>
 #include <flakecast/time.hpp>
 #include <nlohmann/json.hpp>
+#include <unordered_map>
 
 #include "html_pages.hpp"
 
@@ -93,7 +96,9 @@ Run run_from_row(const Element& row) {
   if (!labelled) status = row.first(tag_is("svg")).attribute("aria-label");
   run.outcome = shown_status(status).value_or(outcome::unknown);
 
-  const std::string text = row.text();
+  // Each try at the phrase reads to the end of the text.
+  constexpr size_t kLongestRow = 4096;
+  const std::string text = shorten(row.text(), kLongestRow);
   re2::StringPiece rest = text;
   for (re2::StringPiece phrase; RE2::PartialMatch(rest, description, &phrase); rest = phrase) {
     if (read_trigger({phrase.data(), phrase.size()}, run)) break;
@@ -124,6 +129,8 @@ std::vector<Run> read_run_list_html(const Element& page, const Host& host) {
   std::vector<Run> runs;
   for (const Element& script : page.all(attribute_has("data-target", "react-app.embeddedData"))) {
     const std::vector<std::string_view> source = script.texts();
+    if (!source.empty() && measure_json(source.front()).values > kMostJsonValues)
+      throw Error("the data in the page has more than {} values, which is the limit", with_commas(kMostJsonValues));
     const Json data = Json::parse(source.empty() ? "{}" : source.front(), nullptr, false);
     if (data.is_discarded()) host.problem(0, "the data in the page is not valid JSON; the page may be cut short");
     for (const char* route :
@@ -134,10 +141,13 @@ std::vector<Run> read_run_list_html(const Element& page, const Host& host) {
   // The data is what the page was loaded with; the rows also show what the reader has paged on to. Copies merge.
   std::vector<Run> shown;
   read_each(page.all(is_run_row), run_from_row, host, shown);
+  std::unordered_map<std::string_view, const Run*> loaded;
+  for (const Run& run : runs) loaded.emplace(run.id, &run);
   for (Run& run : shown) {
-    const auto loaded = std::ranges::find(runs, run.id, &Run::id);
-    if (loaded != runs.end() && loaded->created_at) run.created_at = loaded->created_at;
-    if (loaded != runs.end() && !loaded->branch.empty()) run.branch = loaded->branch;
+    const auto found = loaded.find(run.id);
+    if (found == loaded.end()) continue;
+    if (found->second->created_at) run.created_at = found->second->created_at;
+    if (!found->second->branch.empty()) run.branch = found->second->branch;
   }
   std::ranges::move(shown, std::back_inserter(runs));
   return runs;

@@ -1,5 +1,6 @@
 #include "saved_json.hpp"
 
+#include <flakecast/limits.hpp>
 #include <flakecast/text.hpp>
 #include <sstream>
 
@@ -40,6 +41,8 @@ void visit_saved_objects(const Input& input, const Host& host, const std::functi
     host.problem(1 + std::ranges::count(text.view().substr(0, offset), '\n'), reason);
   };
   try {
+    if (measure_json(text.view()).values > kMostJsonValues)
+      throw Error("a list or object in it has more than {} values, which is the limit", with_commas(kMostJsonValues));
     while ((text >> std::ws).good()) {
       start = text.tellg();
       Json value;

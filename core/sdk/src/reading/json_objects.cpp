@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <flakecast/json_mending.hpp>
 #include <flakecast/json_objects.hpp>
+#include <flakecast/limits.hpp>
 #include <flakecast/text.hpp>
 #include <nlohmann/json.hpp>
 
@@ -52,6 +53,13 @@ std::optional<size_t> stray_text_length(std::string_view text) {
   return end == std::string_view::npos ? std::nullopt : std::optional(end);
 }
 
+void check_values(const JsonText& object) {
+  if (object.text.size() > kMostJsonValues && measure_json(object.text).values > kMostJsonValues) {
+    throw Error("line {} starts an object of more than {} values, which is the limit", object.line,
+                with_commas(kMostJsonValues));
+  }
+}
+
 }  // namespace
 
 JsonSplitter::JsonSplitter(BlockReader blocks, std::string_view head)
@@ -67,6 +75,7 @@ bool JsonSplitter::next(JsonBlock& block) {
     }
     if (blocks_.at_end() && !trim(rest).empty()) block.objects.push_back({line_, rest, count_++});
     std::erase_if(block.objects, is_code_fence);
+    std::ranges::for_each(block.objects, check_values);
     if (blocks_.at_end() && block.objects.empty() && open_arrays_ > 0) {
       throw Error("the JSON array is cut short at line {}", line_);
     }

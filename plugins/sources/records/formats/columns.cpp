@@ -4,6 +4,7 @@
 #include <flakecast/cells.hpp>
 #include <flakecast/text.hpp>
 #include <map>
+#include <set>
 #include <unordered_map>
 
 namespace flakecast::records {
@@ -122,9 +123,9 @@ Columns::Columns(Cells names, bool decimal_comma) : decimal_comma_(decimal_comma
     spelling->column.name = names[cell];
     by_rank.emplace(spelling->rank, std::move(spelling->column));
   }
-  const auto purpose = [](const Column& column) { return std::tie(column.meaning, column.field, column.key); };
+  std::set<std::tuple<Meaning, size_t, std::string_view>> purposes;
   for (const auto& [rank, column] : by_rank) {
-    if (std::ranges::find(columns_, purpose(column), purpose) == columns_.end()) columns_.push_back(column);
+    if (purposes.emplace(column.meaning, column.field, column.key).second) columns_.push_back(column);
   }
   // Beside a list of tests, a name is that of something else.
   if (std::ranges::count(columns_, Meaning::tests, &Column::meaning)) {

@@ -35,7 +35,8 @@ class BuildEvents {
     if (event.contains("testSummary"))
       target(member(id, "testSummary")).summary = text_at(member(event, "testSummary"), "overallStatus");
     if (event.contains("configuration"))
-      mnemonics_[text_at(member(id, "configuration"), "id")] = text_at(member(event, "configuration"), "mnemonic");
+      mnemonics_[text_at(member(id, "configuration"), "id")] =
+          shared_name(text_at(member(event, "configuration"), "mnemonic"));
     if (event.contains("finished")) finished_ = member(event, "finished");
     for (const char* kind : {"action", "completed", "finished"})
       note_cause(text_at(member(member(event, kind), "failureDetail"), "message"));

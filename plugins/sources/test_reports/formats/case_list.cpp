@@ -75,6 +75,7 @@ std::string first_lines(std::string_view text, Skip skip) {
 void CaseList::add(TestCase test, Repeats repeats) {
   // Names that differ only in what is no text become one here, and not later, where they would be read as tries.
   test.name = test.name.empty() ? "(unnamed)" : valid_utf8(std::move(test.name));
+  tally_.add(test);
   has_failed_case_ |= ends_in_failure(test);
   const auto [position, added] = positions_.try_emplace(test.name + '\0' + test.variant, report_.tests.size());
   if (added) {
@@ -129,8 +130,10 @@ void for_each_namesake(std::vector<PlacedCase>& cases, const std::function<void(
   for (const PlacedCase& placed : cases) {
     if (first_places.try_emplace(key(placed), placed.place).first->second != placed.place) shared.insert(key(placed));
   }
+  CaseTally tally;
   for (PlacedCase& placed : cases) {
     if (shared.contains(key(placed))) tell_apart(placed);
+    tally.add(placed.test);
   }
 }
 

@@ -18,11 +18,12 @@ Try ctrf_try(const Json& entry) {
 }
 
 TestCase ctrf_case(const Json& entry) {
+  const std::string name = text_at(entry, "name");
   std::vector<std::string> path;
   for (const Json& suite : member(entry, "suite")) {
-    if (suite.is_string() && !text_at(entry, "name").starts_with(suite.get<std::string>())) path.push_back(suite);
+    if (suite.is_string() && !name.starts_with(suite.get<std::string>())) path.push_back(suite);
   }
-  path.push_back(text_at(entry, "name"));
+  path.push_back(name);
   TestCase test{fmt::format("{}", fmt::join(path, " > ")), text_at(entry, "browser"), text_at(entry, "filePath")};
   const Try last = ctrf_try(entry);
   const double stated = std::max(number_at(entry, "retries"), member(entry, "flaky") == true ? 1.0 : 0.0);
@@ -39,9 +40,11 @@ TestCase ctrf_case(const Json& entry) {
 /// Some producers list each try, with a count of retries that goes up by one.
 std::vector<PlacedCase> ctrf_cases(const Json::array_t& entries) {
   std::vector<PlacedCase> cases;
+  CaseTally tally;
   std::unordered_map<std::string, size_t> latest;
   for (const Json& entry : entries) {
     TestCase test = ctrf_case(entry);
+    tally.add(test);
     const auto [known, is_new] = latest.try_emplace(test.name + '\0' + test.variant + '\0' + test.file);
     if (!is_new) {
       TestCase& earlier = cases[known->second].test;

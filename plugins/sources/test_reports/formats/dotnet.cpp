@@ -44,10 +44,10 @@ Try dotnet_try(std::string_view result, pugi::xml_node message, double seconds) 
 }
 
 Report read_trx(pugi::xml_node run) {
-  std::unordered_map<std::string_view, std::string_view> classes;
+  std::unordered_map<std::string_view, std::string> classes;
   for_each_element(run.child("TestDefinitions"), "UnitTest", [&](pugi::xml_node test) {
     const std::string_view qualified = test.child("TestMethod").attribute("className").value();
-    classes[test.attribute("id").value()] = qualified.substr(0, qualified.find(','));
+    classes[test.attribute("id").value()] = shared_name(qualified.substr(0, qualified.find(',')));
   });
   CaseList cases;
   cases.note_time(run.child("Times").attribute("finish").value());

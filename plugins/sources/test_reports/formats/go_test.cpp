@@ -138,15 +138,13 @@ class GoEvents {
 
 Report read_go_test(std::string_view text) {
   GoEvents events;
-  uint64_t number = 0;
-  for (const std::string_view line : split(text, '\n')) {
-    ++number;
+  for_each_line(text, [&](std::string_view line, uint64_t number) {
     if (line.starts_with('{')) {
       events.add(parse_json(line, number));
     } else {
       events.add_plain(trim(line));
     }
-  }
+  });
   return std::move(events).finish();
 }
 

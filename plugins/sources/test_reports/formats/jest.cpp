@@ -81,11 +81,14 @@ Report read_jest(std::string_view text) {
   const Json document = parse_document(text);
   const bool is_vitest = !document.contains("wasInterrupted") && !document.contains("numRuntimeErrorTestSuites");
   CaseList cases;
+  CaseTally tally;
   std::vector<PlacedCase> listed;
   for (const Json& file : required_list(document, "testResults")) {
-    const std::string path = path_in_project(text_at(file, "name"));
-    for (const Json& test : required_list(file, "assertionResults"))
+    const std::string path = shared_name(path_in_project(text_at(file, "name")));
+    for (const Json& test : required_list(file, "assertionResults")) {
       listed.push_back({{jest_name(test, path, is_vitest), "", path, jest_tries(test, is_vitest)}, path});
+      tally.add(listed.back().test);
+    }
     read_file_failure(file, path, is_vitest, cases);
     cases.note_time(static_cast<Time>(number_at(file, "endTime") / 1000));
   }

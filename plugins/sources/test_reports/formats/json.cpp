@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <flakecast/json_mending.hpp>
+#include <flakecast/limits.hpp>
 #include <flakecast/text.hpp>
 
 #include "formats/readers.hpp"
@@ -17,13 +18,13 @@ std::string_view from_json_start(std::string_view text) {
 }
 
 Json parse_json(std::string_view text, uint64_t line) try {
-  const auto check_depth = [line](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
-    if (std::cmp_greater(depth, kDeepestNesting))
-      throw BadReport(line, fmt::format("it is nested deeper than the limit of {}", kDeepestNesting));
-    return true;
-  };
-  return text.find("\\u") == std::string_view::npos ? Json::parse(text, check_depth)
-                                                    : Json::parse(mended_json(text), check_depth);
+  // The parser's own callback would make it quadratic in the length of a list.
+  const JsonSize size = measure_json(text);
+  if (size.depth > kDeepestNesting)
+    throw BadReport(line, fmt::format("it is nested deeper than the limit of {}", kDeepestNesting));
+  if (size.values > kMostJsonValues)
+    throw BadReport(line, fmt::format("it has more than the limit of {} values", with_commas(kMostJsonValues)));
+  return text.find("\\u") == std::string_view::npos ? Json::parse(text) : Json::parse(mended_json(text));
 } catch (const Json::parse_error& error) {
   const std::string_view before = text.substr(0, error.byte ? error.byte - 1 : 0);
   throw BadReport(line + std::ranges::count(before, '\n'), "the report is cut short or damaged: this is no JSON");

@@ -3,9 +3,9 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <deque>
 #include <flakecast/text.hpp>
 #include <map>
-#include <set>
 #include <utility>
 
 #include "formats/readers.hpp"
@@ -17,8 +17,8 @@ enum class Producer { other, pytest, jest, mocha, vitest, nextest, playwright };
 
 struct Entry {
   TestCase test;
-  std::string suite;  ///< the names of the suites around it
-  std::string host;
+  std::string_view suite;  ///< the names of the suites around it
+  std::string_view host;
   bool in_teardown = false;
   pugi::xml_node node{};  ///< empty for a suite that failed
 };
@@ -39,7 +39,7 @@ Producer producer_of(pugi::xml_node root) {
   return by_project ? Producer::playwright : Producer::other;
 }
 
-std::string name_of(pugi::xml_node node, Producer producer, const std::string& suite) {
+std::string name_of(pugi::xml_node node, Producer producer, std::string_view suite) {
   const std::string_view name = attribute(node, "name");
   const std::string_view class_name = attribute(node, "classname");
   if (producer == Producer::pytest) return pytest_node_id(class_name, name);
@@ -186,37 +186,53 @@ class JunitReader {
   }
 
  private:
-  void read_suite(pugi::xml_node suite, const std::string& path, std::string_view host, std::string_view file) {
+  std::string_view keep(std::string_view name) { return name.empty() ? name : kept_.emplace_back(shared_name(name)); }
+
+  void read_suite(pugi::xml_node suite, std::string_view path, std::string_view host, std::string_view file) {
     cases_.note_time(attribute(suite, "timestamp"), parse_seconds(attribute(suite, "time")));
+    // pytest's suites all have one name, and are told apart by their place.
+    const std::string_view place =
+        producer_ == Producer::pytest ? keep(fmt::format("{:012}", suite.offset_debug())) : path;
     for (const pugi::xml_node child : suite.children()) {
       const std::string_view kind = child.name();
-      const std::string_view own_file = child.attribute("file") ? attribute(child, "file") : file;
       if (kind == "testcase") {
-        read_case(child, path, host, own_file);
+        read_case(child, {.test = {}, .suite = place, .host = host}, path,
+                  child.attribute("file") ? attribute(child, "file") : file);
       } else if (kind == "testsuites" || kind == "testsuite") {
-        const std::string_view name = kind == "testsuite" ? attribute(child, "name") : "";
-        read_suite(child, path.empty() || name.empty() ? path + std::string(name) : fmt::format("{} / {}", path, name),
-                   child.attribute("hostname") ? attribute(child, "hostname") : host, own_file);
+        read_inner_suite(child, path, host, file);
       } else if (is_failure_element(child) && path.empty()) {
         cases_.note_failure(failed_try(child).message);
       } else if (is_failure_element(child)) {
-        entries_.push_back(
-            {{path, "", std::string(file), {failed_try(child)}}, path, std::string(host)});  // the suite itself failed
+        add({{std::string(path), "", std::string(file), {failed_try(child)}}, path, host});  // the suite itself failed
       }
     }
   }
 
-  void read_case(pugi::xml_node node, const std::string& path, std::string_view host, std::string_view file) {
-    Entry entry{{name_of(node, producer_, path), "", std::string(file), tries_of(node)}, path, std::string(host)};
+  void read_inner_suite(pugi::xml_node suite, std::string_view path, std::string_view host, std::string_view file) {
+    const std::string_view name = suite.name() == std::string_view("testsuite") ? attribute(suite, "name") : "";
+    if (!name.empty()) {
+      path = keep(path.empty() ? std::string(name) : fmt::format("{} / {}", path, name));
+      tally_.add_text(path);
+    }
+    read_suite(suite, path, suite.attribute("hostname") ? keep(attribute(suite, "hostname")) : host,
+               suite.attribute("file") ? keep(attribute(suite, "file")) : file);
+  }
+
+  void add(Entry entry) {
+    tally_.add(entry.test);
+    entries_.push_back(std::move(entry));
+  }
+
+  void read_case(pugi::xml_node node, Entry entry, std::string_view path, std::string_view file) {
+    entry.test = {name_of(node, producer_, path), "", std::string(file), tries_of(node)};
     entry.in_teardown = attribute(node.child("error"), "message").find("on teardown") != std::string_view::npos;
     entry.node = node;
-    if (producer_ == Producer::playwright) entry.test.variant = host;
+    if (producer_ == Producer::playwright) entry.test.variant = entry.host;
     if (const size_t end = entry.test.name.find("::");
         producer_ == Producer::pytest && file.empty() && end != std::string::npos) {
       entry.test.file = entry.test.name.substr(0, end);
     }
-    if (producer_ == Producer::pytest) entry.suite = fmt::format("{:012}", node.parent().offset_debug());
-    entries_.push_back(std::move(entry));
+    add(std::move(entry));
   }
 
   /// Few names repeat, and only for those is it worth asking what that means.
@@ -232,19 +248,31 @@ class JunitReader {
 
   /// One name in two suites is two tests, and in one suite on two hosts it is two variants. Neither is a retry.
   void tell_namesakes_apart() {
-    std::map<std::string, std::set<std::string>> suites;
-    std::map<std::string, std::set<std::string>> hosts;
+    struct Places {
+      std::map<std::string_view, size_t> suites;  ///< numbered from 1, for pytest in the order of the file
+      bool has_other_host = false;
+      std::string_view host;
+    };
+    std::unordered_map<std::string_view, Places> by_name;
+    std::vector<const Places*> places;
+    places.reserve(entries_.size());
     for (const Entry& entry : entries_) {
-      suites[entry.test.name].insert(entry.suite);
-      hosts[entry.test.name].insert(entry.host);
+      Places& known = by_name[entry.test.name];
+      if (known.suites.empty()) known.host = entry.host;
+      known.has_other_host |= known.host != entry.host;
+      known.suites.try_emplace(entry.suite, known.suites.size() + 1);
+      places.push_back(&known);
     }
-    for (Entry& entry : entries_) {
-      const std::set<std::string>& places = suites[entry.test.name];
-      if (places.size() > 1 && producer_ == Producer::pytest) {
-        entry.test.variant = fmt::format("session {}", 1 + std::distance(places.begin(), places.find(entry.suite)));
-      } else if (places.size() > 1) {
+    for (size_t index = 0; index < entries_.size(); ++index) {
+      Entry& entry = entries_[index];
+      const Places& known = *places[index];
+      if (known.suites.size() > 1 && producer_ == Producer::pytest) {
+        entry.test.variant = fmt::format("session {}", known.suites.at(entry.suite));
+      } else if (known.suites.size() > 1) {
+        tally_.add_text(entry.suite);
         entry.test.name = fmt::format("{} / {}", entry.suite, entry.test.name);
-      } else if (hosts[entry.test.name].size() > 1) {
+      } else if (known.has_other_host) {
+        tally_.add_text(entry.host);
         entry.test.variant = entry.host;
       }
     }
@@ -271,6 +299,8 @@ class JunitReader {
   }
 
   Producer producer_;
+  std::deque<std::string> kept_;  ///< what the entries share
+  CaseTally tally_;
   std::vector<Entry> entries_;
   CaseList cases_;
 };

@@ -52,11 +52,12 @@ std::vector<Try> playwright_tries(const Json& test, const std::string& name, Cas
 void read_playwright_suite(const Json& suite, std::string path, CaseList& cases) {
   std::string title = text_at(suite, "title");
   if (path.empty()) std::ranges::replace(title, '\\', '/');
-  if (!title.empty()) path += title + " › ";
+  if (!title.empty()) path = shared_name(path + title) + " › ";
   for (const Json& spec : list_at(suite, "specs")) {
     const std::string name = path + text_at(spec, "title");
+    const std::string file = shared_name(text_at(spec, "file"));
     for (const Json& test : list_at(spec, "tests"))
-      cases.add({name, text_at(test, "projectName"), text_at(spec, "file"), playwright_tries(test, name, cases)});
+      cases.add({name, text_at(test, "projectName"), file, playwright_tries(test, name, cases)});
   }
   for (const Json& inner : list_at(suite, "suites")) read_playwright_suite(inner, path, cases);
 }

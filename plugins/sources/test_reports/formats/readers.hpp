@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "formats/report.hpp"
+#include "formats/report_limits.hpp"
 
 namespace flakecast::reports {
 
@@ -53,6 +54,7 @@ class CaseList {
 
  private:
   Report report_;
+  CaseTally tally_;
   std::unordered_map<std::string, size_t> positions_;
   /// By position in the report: what repeats of it mean, and the later cases of its name.
   std::vector<std::pair<Repeats, std::vector<TestCase>>> repeats_;

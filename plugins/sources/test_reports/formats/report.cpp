@@ -10,13 +10,9 @@
 namespace flakecast::reports {
 namespace {
 
-/// The readers recurse, so the depth is checked first, without recursion.
-class DepthCheck : public pugi::xml_tree_walker {
-  bool for_each(pugi::xml_node& /*node*/) override { return std::cmp_less(depth(), kDeepestNesting); }
-};
-
 /// pugixml never fetches or expands an entity of the document's own, and puts up with stray control characters.
 Report read_xml(std::string_view text) {
+  check_xml_size(text);
   // pugixml would end a text at a reference to NUL.
   static const RE2 nul(R"(&#x?0+;)", RE2::Latin1);
   std::string without_nul;
@@ -34,6 +30,7 @@ Report read_xml(std::string_view text) {
     std::string escaped(text);
     RE2::GlobalReplace(&escaped, "<<", "&lt;&lt;");
     RE2::GlobalReplace(&escaped, stray, R"(&lt;\1)");
+    check_xml_size(escaped);
     return static_cast<bool>(
         document.load_buffer(escaped.data(), escaped.size(), pugi::parse_default, pugi::encoding_utf8));
   };
@@ -44,9 +41,7 @@ Report read_xml(std::string_view text) {
                     fmt::format("the report is {}: {}", at_end ? "cut short" : "not well-formed XML",
                                 to_lower(parsed.description())));
   }
-  if (DepthCheck check; !document.traverse(check)) {
-    throw BadReport(0, fmt::format("its elements are nested deeper than the limit of {}", kDeepestNesting));
-  }
+  check_xml_shape(document);
   const pugi::xml_node root = document.document_element();
   const std::string_view name = root.name();
   if (name == "TestRun") return read_trx(root);

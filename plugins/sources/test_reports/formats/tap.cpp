@@ -57,18 +57,22 @@ class TapReader {
     seen_ += depth == 0;
     RE2::GlobalReplace(&title, R"(\\([#\\]))", R"(\1)");
     if (title.empty()) title = fmt::format("test {}", depth == 0 ? seen_ : tests_.size() + 1);
+    const std::string suite = shared_name(title);
     bool has_children = false;
     bool child_failed = false;
     for (auto child = tests_.rbegin(); child != tests_.rend() && child->depth > depth; ++child) {
       if (++child->nesting > kDeepestNesting)
         throw BadReport(line, fmt::format("its subtests are nested deeper than the limit of {}", kDeepestNesting));
       child->depth = depth;
-      child->test.name = fmt::format("{} > {}", title, child->test.name);
+      tally_.add_text(suite);
+      child->test.name = fmt::format("{} > {}", suite, child->test.name);
       has_children = true;
       child_failed |= child->test.tries.back().outcome == outcome::fail;
     }
     describes_last_ = !has_children || (result == outcome::fail && !child_failed);
-    if (describes_last_) tests_.push_back({depth, 0, {.name = std::move(title), .tries = {{result}}}});
+    if (!describes_last_) return;
+    tests_.push_back({depth, 0, {.name = std::move(title), .tries = {{result}}}});
+    tally_.add(tests_.back().test);
   }
 
   /// The block that may follow a result. Only its message and its time are of use.
@@ -91,6 +95,7 @@ class TapReader {
   }
 
   std::vector<Pending> tests_;
+  CaseTally tally_;
   std::optional<uint64_t> planned_;
   uint64_t seen_ = 0;
   bool in_yaml_ = false;
@@ -103,8 +108,7 @@ class TapReader {
 Report read_tap(std::string_view text) {
   const std::string plain = without_colours(std::string(text));
   TapReader reader;
-  uint64_t number = 0;
-  for (const std::string_view line : split(plain, '\n')) reader.read_line(line, ++number);
+  for_each_line(plain, [&](std::string_view line, uint64_t number) { reader.read_line(line, number); });
   return std::move(reader).finish();
 }
 

@@ -35,14 +35,16 @@ std::string call_of(pugi::xml_node method) {
 }
 
 /// The rows of a data provider share their method's name, so the worst of them stands for it.
-void read_testng_class(pugi::xml_node node, const std::string& place, std::vector<PlacedCase>& listed,
-                       CaseList& cases) {
+void read_testng_class(pugi::xml_node node, const std::string& place, std::vector<PlacedCase>& listed, CaseList& cases,
+                       CaseTally& tally) {
+  const std::string class_name = shared_name(node.attribute("name").value());
   const auto name_of_method = [&](pugi::xml_node method) {
-    return fmt::format("{}.{}", node.attribute("name").value(), method.attribute("name").value());
+    return fmt::format("{}.{}", class_name, method.attribute("name").value());
   };
   std::map<std::string, TestCase> retried;
   std::vector<pugi::xml_node> last_tries;
   for (const pugi::xml_node method : node.children("test-method")) {
+    tally.add({name_of_method(method), place, "", {{}}});
     if (method.attribute("is-config").as_bool()) {
       if (method.attribute("status").value() == std::string_view("FAIL"))
         cases.note_failure(fmt::format("{}: {}", name_of_method(method), testng_message(method)));
@@ -67,11 +69,12 @@ void read_testng_class(pugi::xml_node node, const std::string& place, std::vecto
 
 Report read_testng(pugi::xml_node root) {
   CaseList cases;
+  CaseTally tally;
   std::vector<PlacedCase> listed;
   for_each_element(root.parent(), "test", [&](pugi::xml_node test) {
     cases.note_time(test.attribute("finished-at").value());
-    for (const pugi::xml_node node : test.children("class"))
-      read_testng_class(node, test.attribute("name").value(), listed, cases);
+    const std::string place = shared_name(test.attribute("name").value());
+    for (const pugi::xml_node node : test.children("class")) read_testng_class(node, place, listed, cases, tally);
   });
   for_each_namesake(listed, [](PlacedCase& placed) { placed.test.variant = placed.place; });
   for (PlacedCase& placed : listed) cases.add(std::move(placed.test));
