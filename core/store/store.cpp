@@ -3,14 +3,37 @@
 #include <spdlog/spdlog.h>
 
 #include <flakecast/error.hpp>
+#include <flakecast/limits.hpp>
 #include <flakecast/text.hpp>
 #include <thread>
 
 #include "store/postgres_address.hpp"
 #include "store/rosters.hpp"
 #include "store/schema.hpp"
+#include "store/wire.hpp"
 
 namespace flakecast::store {
+namespace {
+
+/// PostgreSQL's index takes 2,704 bytes. A longer name of state is stored cut, and whole in the value.
+constexpr size_t kLongestStateName = 1024;
+constexpr std::string_view kCutState = "flakecast.cut:";
+
+std::string cut_state_name(std::string_view name) {
+  return std::string(kCutState) + cut_name(name, kLongestStateName - kCutState.size());
+}
+
+void read_state(const Row& row, Store::State& state) {
+  if (!row.bytes(0).starts_with(kCutState)) {
+    state.emplace(row.bytes(0), row.bytes(1));
+    return;
+  }
+  WireReader in(row.bytes(1));
+  const std::string name(in.text());
+  state[name] = in.text();  // an older release may have left a row under the whole name
+}
+
+}  // namespace
 
 std::string store_name(const StoreOptions& options) {
   return options.url.empty() ? options.file.string() : printable_address(options.url);
@@ -40,23 +63,34 @@ Lock Store::lock_scans() {
 Store::State Store::load_state(std::string_view scope) {
   State state;
   connection_->query("SELECT name, value FROM state WHERE scope = $1", {scope},
-                     [&](const Row& row) { state.emplace(row.bytes(0), row.bytes(1)); });
+                     [&](const Row& row) { read_state(row, state); });
   return state;
 }
 
 Store::State Store::load_state(std::string_view scope, std::string_view repo) {
   State state;
   connection_->query("SELECT name, value FROM state WHERE scope = $1 AND repo IN ('', $2)", {scope, repo},
-                     [&](const Row& row) { state.emplace(row.bytes(0), row.bytes(1)); });
+                     [&](const Row& row) { read_state(row, state); });
   return state;
 }
 
 void Store::save_state(std::string_view scope, const State& state) {
-  for (const auto& [name, value] : state) {
+  const auto save = [&](std::string_view repo, std::string_view name, std::string_view value) {
     connection_->execute(
         "INSERT INTO state VALUES ($1, $2, $3, $4) "
         "ON CONFLICT (scope, repo, name) DO UPDATE SET value = excluded.value WHERE state.value <> excluded.value",
-        {scope, repo_of_state(name), Blob{name}, Blob{value}});
+        {scope, repo, Blob{name}, Blob{value}});
+  };
+  for (const auto& [name, value] : state) {
+    const std::string_view repo = repo_of_state(name);
+    if (name.size() <= kLongestStateName) {
+      save(repo, name, value);
+      continue;
+    }
+    WireWriter out;
+    out.text(name);
+    out.text(value);
+    save(repo.size() <= kLongestStateName ? repo : "", cut_state_name(name), out.take());
   }
 }
 

@@ -1,6 +1,7 @@
 // The records table.
 #include <limits>
 
+#include "model/limited_table.hpp"
 #include "model/masked_table.hpp"
 #include "store/record_body.hpp"
 #include "store/rosters.hpp"
@@ -97,8 +98,8 @@ void delete_record(Connection& connection, const RecordKey& key) {
       {key.repo, key.run_id, key.attempt, key.job, key.job_id});
 }
 
-int64_t merge_into_store(Connection& connection, model::Collector& records, model::Window window) {
-  RecordRows rows = encode_records(connection, records.finish(window));
+/// `rows` are those of `records`.
+int64_t merge_into_store(Connection& connection, model::Collector& records, RecordRows rows, model::Window window) {
   const RecordRows stored = stored_with_same_name(connection, rows);
 
   RecordDecoder differing(connection);
@@ -143,7 +144,17 @@ RecordRows rows_with_secrets(Connection& connection) {
 }  // namespace
 
 int64_t Store::add_records(model::Collector& records, model::Window window) {
-  return merge_into_store(*connection_, records, window);
+  model::Collector cut;
+  bool is_cut = false;
+  RecordRows rows;
+  {
+    const TableBuilder whole = records.finish(window);
+    const model::LimitedTable limited(whole.table());
+    is_cut = limited.is_cut();
+    if (is_cut) cut.add(limited.table());
+    rows = is_cut ? encode_records(*connection_, cut.finish(window)) : encode_records(*connection_, whole);
+  }
+  return merge_into_store(*connection_, is_cut ? cut : records, std::move(rows), window);
 }
 
 void mask_stored_records(Connection& connection) {
@@ -154,7 +165,7 @@ void mask_stored_records(Connection& connection) {
   }
   model::Collector records;
   records.add(decoder.table());
-  merge_into_store(connection, records, {});
+  merge_into_store(connection, records, encode_records(connection, records.finish()), {});
   forget_unused_rosters(connection);
 }
 

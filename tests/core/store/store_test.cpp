@@ -53,6 +53,16 @@ TEST_F(SqliteStore, GivesBackWhatItWasGiven) {
   EXPECT_EQ(lines_of(load()), lines_of(table_of(jobs)));
 }
 
+TEST_F(SqliteStore, KeepsStateUnderNamesTooLongForAnIndex) {
+  const std::string name = "acme/mill " + std::string(5000, 'x');
+  const Store::State state{{name + "a", "1"}, {name + "b", "2"}, {"short", "3"}};
+  open().save_state("source", {{name + "a", "0"}});
+  open().save_state("source", state);
+  EXPECT_EQ(open().load_state("source"), state);
+  EXPECT_EQ(open().load_state("source", "acme/mill"), state);
+  EXPECT_EQ(open().load_state("source", "acme/other"), (Store::State{{"short", "3"}}));
+}
+
 TEST_F(SqliteStore, WritesOnlyWhatChanged) {
   add({{1}, {2, "test", outcome::running}});
   EXPECT_EQ(add({{1}, {2, "test", outcome::fail}}), 1);
