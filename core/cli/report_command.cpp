@@ -1,11 +1,11 @@
 #include <CLI/CLI.hpp>
-#include <cstring>
 #include <flakecast/error.hpp>
 #include <flakecast/text.hpp>
 #include <fstream>
 
 #include "cli/invocation.hpp"
 #include "dashboard/html_report.hpp"
+#include "model/whole_file.hpp"
 #include "report/json.hpp"
 #include "serve/snapshots.hpp"
 
@@ -27,8 +27,7 @@ ExitStatus run_report(Invocation& call, const std::string& file) {
   const std::shared_ptr<const dashboard::Snapshot> snapshot = serve::take_snapshot(call.task());
   call.task().settings().progress("writing the report");
   const dashboard::HtmlReport report = dashboard::html_report(*snapshot);
-  std::ofstream out(file, std::ios::binary);
-  if (!(out << report.html).flush()) throw Error("{}: it cannot be written: {}", file, std::strerror(errno));
+  model::write_whole_file(file, report.html);
   if (report.left_out) {
     call.task().add_note(fmt::format("to keep the report small, {} left out; `flakecast serve` has them all",
                                      counted(report.left_out, "page was", "pages were")));

@@ -13,6 +13,7 @@
 #include "config/yaml_node.hpp"
 #include "marks/marks.hpp"
 #include "model/masked_names.hpp"
+#include "model/whole_file.hpp"
 
 namespace flakecast::marks {
 namespace {
@@ -151,14 +152,7 @@ void append_mark(const std::filesystem::path& file, const Mark& mark) {
     throw Error("{}: a mark cannot be added at its end; write its list in UTF-8, each entry after a dash",
                 file.string());
   }
-  const std::filesystem::path draft = target.string() + ".new";
-  if (!(std::ofstream(draft, std::ios::binary) << text << std::flush)) {
-    const std::string cause = std::strerror(errno);
-    std::error_code ignored;
-    std::filesystem::remove(draft, ignored);
-    throw Error("{}: it cannot be written: {}", file.string(), cause);
-  }
-  std::filesystem::rename(draft, target);
+  model::write_whole_file(file, text);
 }
 
 }  // namespace flakecast::marks
