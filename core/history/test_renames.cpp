@@ -50,13 +50,13 @@ class TestRenames {
       const JobRun& run = history_.job_run_of(id);
       if (run.complete && history_.records_of(run).back() == id) compare_with_last_listing(run, id);
     }
-    std::vector<TestAlias> aliases;
-    for (auto& [key, alias] : aliases_) {
-      while (aliases_.contains({alias.repo, alias.component, alias.original}))
-        alias.original = aliases_.at({alias.repo, alias.component, alias.original}).original;
-      aliases.push_back(alias);
+    for (TestAlias& alias : aliases_) {
+      while (const TestAlias* older = alias_of({alias.repo, alias.component, alias.original}))
+        alias.original = older->original;
     }
-    return aliases;
+    std::ranges::sort(aliases_, {},
+                      [](const TestAlias& alias) { return std::tuple(alias.repo, alias.component, alias.test); });
+    return std::move(aliases_);
   }
 
  private:
@@ -80,10 +80,18 @@ class TestRenames {
   RecordId first_listed(RecordId id, TestId test) const { return first_listed_[names_.find(key_of(id, test))]; }
   std::string_view name_of(TestId test) const { return history_.text(history_.tests()[test].name); }
 
+  /// For a name that has been listed; null if it stands for no other.
+  const TestAlias* alias_of(const Key& key) const {
+    const uint32_t number = alias_numbers_[names_.find(key)];
+    return number == kNone ? nullptr : &aliases_[number];
+  }
+
   void link(RecordId id, TestId test, TestId original) {
+    uint32_t& number = alias_numbers_[names_.find(key_of(id, test))];
+    if (number != kNone) return;
     const Record& r = history_.record(id);
-    aliases_.try_emplace(key_of(id, test),
-                         TestAlias{r.repo, r.component, test, original, mode_ == Mode::blind ? id : 0});
+    number = aliases_.size();
+    aliases_.push_back({r.repo, r.component, test, original, mode_ == Mode::blind ? id : 0});
   }
 
   void link_to_older(RecordId id, TestId test, TestId original) {
@@ -95,6 +103,7 @@ class TestRenames {
     for (const TestId test : history_.roster(record)) {
       if (!names_.number(key_of(id, test)).second) continue;
       first_listed_.push_back(id);
+      alias_numbers_.push_back(kNone);
       std::string masked = without_ids(name_of(test));
       if (masked != name_of(test))
         note_name_with_id(
@@ -154,7 +163,7 @@ class TestRenames {
       Tests added = without(tests, last.tests);
       std::erase_if(added, [&](TestId test) {
         return history_.links(first_listed(id, test)).job_run != history_.links(id).job_run ||
-               aliases_.contains(key_of(id, test));
+               alias_of(key_of(id, test));
       });
       if (!added.empty()) pair_up(id, without(last.tests, tests), added);
     }
@@ -212,10 +221,11 @@ class TestRenames {
   Mode mode_;
   Numbering<2> rosters_;
   Numbering<3> names_;
-  std::vector<RecordId> first_listed_;  ///< by the name's number
+  std::vector<RecordId> first_listed_;   ///< by the name's number
+  std::vector<uint32_t> alias_numbers_;  ///< likewise
   std::map<std::tuple<Name, Name, Name, std::string>, IdFamily> families_;
   std::vector<JobListing> jobs_;
-  std::map<Key, TestAlias> aliases_;
+  std::vector<TestAlias> aliases_;
 };
 
 }  // namespace

@@ -5,6 +5,22 @@
 #include <flakecast/table.hpp>
 
 namespace flakecast {
+namespace {
+
+/// A part of the results that holds the place of the test's first try. Where most tests fail, that place is close to
+/// where the test's number suggests, and a search of the whole would miss the processor's cache at each step.
+Array<Result> results_near(Array<Result> all, TestId test) {
+  constexpr uint32_t kReach = 4;
+  if (all.size() < 16 * kReach || test < all.front().test || test > all.back().test) return all;
+  const auto guess =
+      static_cast<uint32_t>(uint64_t{test - all.front().test} * all.size() / (all.back().test - all.front().test + 1));
+  const uint32_t first = guess - std::min(guess, kReach);
+  const uint32_t last = std::min<uint32_t>(guess + kReach, all.size() - 1);
+  const bool holds = (first == 0 || all[first].test < test) && all[last].test >= test;
+  return holds ? all.slice({first, last + 1 - first}) : all;
+}
+
+}  // namespace
 
 void detail::refuse_stride(size_t stride, size_t needed) {
   throw Error("an array has elements of {} bytes, where {} are needed", stride, needed);
@@ -27,7 +43,8 @@ Name Table::label(const Record& record, std::string_view key) const {
 
 Array<Result> Table::tries(const Record& record, TestId test) const {
   const Array<Result> all = results(record);
-  const auto first = std::ranges::lower_bound(all, test, {}, &Result::test);
+  const Array<Result> near = results_near(all, test);
+  const auto first = std::ranges::lower_bound(near, test, {}, &Result::test);
   const auto end = std::find_if(first, all.end(), [&](const Result& result) { return result.test != test; });
   return all.slice({static_cast<uint32_t>(first - all.begin()), static_cast<uint32_t>(end - first)});
 }

@@ -12,11 +12,34 @@ const Result* last_failed_try(Array<Result> tries) {
   return failed;
 }
 
+/// `own` is a slice of the record's results: the tries of one test.
+bool subtest_explains(const Table& table, const Record& record, Array<Result> own) {
+  const Array<Result> results = table.results(record);
+  const Result* failed = last_failed_try(own);
+  if (!failed) return false;
+  const TestId test = failed->test;
+  const std::string_view name = table.text(table.tests()[test].name);
+  const std::string_view message = table.text(failed->message);
+  // Tests ascend by name, so those that start with this one's follow it.
+  for (auto next = own.end(); next != results.end(); ++next) {
+    const Test& other = table.tests()[next->test];
+    std::string_view subtest = table.text(other.name);
+    if (!subtest.starts_with(name)) break;
+    subtest.remove_prefix(name.size());
+    const bool explains =
+        subtest.starts_with('/') && other.variant == table.tests()[test].variant && next->outcome == outcome::fail &&
+        (own.back().outcome != outcome::fail || table.outcome_of(record, next->test) == outcome::fail);
+    if (explains &&
+        (message.empty() || failed->message == next->message || message.find(subtest) != std::string_view::npos))
+      return true;
+  }
+  return false;
+}
+
 std::vector<Array<Result>> tests_that_failed_and_ended(const Table& table, const Record& record, Outcome ending) {
   std::vector<Array<Result>> found;
   table.for_each_eventful_test(record, [&](Array<Result> tries) {
-    if (tries.back().outcome == ending && last_failed_try(tries) &&
-        !fails_through_subtest(table, record, tries.back().test))
+    if (tries.back().outcome == ending && last_failed_try(tries) && !subtest_explains(table, record, tries))
       found.push_back(tries);
   });
   return found;
@@ -80,26 +103,7 @@ Lane lane_of(const History& history, RecordId id) {
 }
 
 bool fails_through_subtest(const Table& table, const Record& record, TestId test) {
-  const Array<Result> results = table.results(record);
-  const Array<Result> own = table.tries(record, test);
-  const Result* failed = last_failed_try(own);
-  if (!failed) return false;
-  const std::string_view name = table.text(table.tests()[test].name);
-  const std::string_view message = table.text(failed->message);
-  // Tests ascend by name, so those that start with this one's follow it.
-  for (auto next = std::ranges::upper_bound(results, test, {}, &Result::test); next != results.end(); ++next) {
-    const Test& other = table.tests()[next->test];
-    std::string_view subtest = table.text(other.name);
-    if (!subtest.starts_with(name)) break;
-    subtest.remove_prefix(name.size());
-    const bool explains =
-        subtest.starts_with('/') && other.variant == table.tests()[test].variant && next->outcome == outcome::fail &&
-        (own.back().outcome != outcome::fail || table.outcome_of(record, next->test) == outcome::fail);
-    if (explains &&
-        (message.empty() || failed->message == next->message || message.find(subtest) != std::string_view::npos))
-      return true;
-  }
-  return false;
+  return subtest_explains(table, record, table.tries(record, test));
 }
 
 std::vector<Array<Result>> failed_tests(const Table& table, const Record& record) {

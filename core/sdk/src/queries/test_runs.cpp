@@ -3,7 +3,9 @@
 #include <flakecast/test_names.hpp>
 #include <flakecast/test_runs.hpp>
 #include <map>
+#include <numeric>
 #include <set>
+#include <span>
 #include <unordered_map>
 
 namespace flakecast {
@@ -133,19 +135,17 @@ class PassInference {
 class TestRuns::Index {
  public:
   explicit Index(const History& history)
-      : history_(history),
-        rosters_of_test_(history.tests().size()),
-        records_of_roster_(history.raw().rosters.count),
-        infers_(history.jobs().size()) {
-    for (RecordId id = 0; id < history.records().size(); ++id) note_record(id);
+      : history_(history), infers_(history.jobs().size()), is_later_name_(history.tests().size()) {
     for (const JobRun& run : history.job_runs()) {
       for (const RecordId id : history.records_of(run)) {
         if (is_green_without_tests(history.record(id))) infers_[run.job] = true;
       }
     }
+    group_records();
+    list_groups_by_test();
     for (const TestAlias& alias : history.test_aliases()) {
       aliases_[{alias.repo, alias.component, alias.original}].push_back(alias.test);
-      later_names_.insert(alias.test);
+      is_later_name_[alias.test] = true;
     }
   }
 
@@ -156,51 +156,93 @@ class TestRuns::Index {
     return all;
   }
 
-  std::vector<TestKey> keys_of(TestId test) const {
+  const std::vector<TestKey>& keys_of(TestId test) {
+    const auto [entry, is_new] = keys_.try_emplace(test);
+    if (!is_new) return entry->second;
     std::set<TestKey> keys;
-    for (const uint32_t roster : rosters_of_test_[test]) {
-      for (const RecordId id : records_of_roster_[roster]) keys.insert(test_key(history_, id, test));
+    // A name stands for another from some record on, so the two ends of a group show all its keys.
+    for (const uint32_t number : groups_of(test)) {
+      const std::vector<RecordId>& records = groups_[number].records;
+      keys.insert({test_key(history_, records.front(), test), test_key(history_, records.back(), test)});
     }
-    return {keys.begin(), keys.end()};
+    entry->second.assign(keys.begin(), keys.end());
+    return entry->second;
   }
 
   const Sites& sites(const TestKey& test) {
+    const Sites*& found = by_test_[test];
+    if (found) return *found;
     const std::vector<TestId> all = names(test);
-    const bool has_exceptions =
-        all.size() > 1 || not_run_.contains(test.original) || later_names_.contains(test.original);
-    const std::string_view container = any_job_infers(test.original) ? container_of(history_, test.original) : "";
+    const bool has_exceptions = all.size() > 1 || not_run_.contains(test.original) || is_later_name_[test.original];
+    const std::span<const uint32_t> groups = groups_of(test.original, test);
+    const bool infers = std::ranges::any_of(groups, [&](uint32_t number) { return groups_[number].infers; });
     const auto [entry, is_new] = known_.try_emplace({test.repo, test.component, has_exceptions ? test.original : kNone,
-                                                     container, rosters_of_test_[test.original]});
+                                                     infers ? container_of(history_, test.original) : "",
+                                                     std::vector(groups.begin(), groups.end())});
     if (is_new) entry->second = find_sites(listings_of(test, all));
-    return entry->second;
+    return *(found = &entry->second);
   }
 
  private:
   /// Tests with the same key ran in the same records. The third part is kNone unless the test has exceptions.
   using SharingKey = std::tuple<Name, Name, TestId, std::string_view, std::vector<uint32_t>>;
 
-  void note_record(RecordId id) {
-    const Record& record = history_.record(id);
-    if (!record.roster) return;
-    if (records_of_roster_[record.roster].empty()) {
-      for (const TestId test : history_.roster(record)) rosters_of_test_[test].push_back(record.roster);
+  /// The records of one repository and component that have one roster.
+  struct Group {
+    std::pair<Name, Name> place;
+    std::vector<RecordId> records;
+    bool infers;  ///< for one of their jobs
+  };
+
+  void group_records() {
+    std::map<std::array<uint32_t, 3>, std::vector<RecordId>> grouped;
+    for (RecordId id = 0; id < history_.records().size(); ++id) {
+      const Record& record = history_.record(id);
+      if (!record.roster) continue;
+      grouped[{record.repo, record.component, record.roster}].push_back(id);
+      history_.for_each_eventful_test(record, [&](Array<Result> tries) {
+        const TestId test = tries.back().test;
+        if (tries.back().outcome == outcome::skipped ||
+            (starts_next_name(test) && fails_through_subtest(history_, record, test)))
+          not_run_[test].push_back(id);
+      });
     }
-    records_of_roster_[record.roster].push_back(id);
-    history_.for_each_eventful_test(record, [&](Array<Result> tries) {
-      if (tries.back().outcome == outcome::skipped || fails_through_subtest(history_, record, tries.back().test))
-        not_run_[tries.back().test].push_back(id);
-    });
+    for (auto& [key, records] : grouped) {
+      const bool infers =
+          std::ranges::any_of(records, [&](RecordId id) { return infers_[history_.job_run_of(id).job]; });
+      groups_.push_back({{key[0], key[1]}, std::move(records), infers});
+    }
   }
 
-  bool any_job_infers(TestId test) {
-    return std::ranges::any_of(rosters_of_test_[test], [&](uint32_t roster) {
-      const auto [entry, is_new] = roster_infers_.try_emplace(roster);
-      if (is_new) {
-        entry->second = std::ranges::any_of(records_of_roster_[roster],
-                                            [&](RecordId id) { return infers_[history_.job_run_of(id).job]; });
-      }
-      return entry->second;
-    });
+  /// Tests ascend by name, so any other test has no subtests.
+  bool starts_next_name(TestId test) const {
+    const Array<Test> tests = history_.tests();
+    return test + 1 < tests.size() && history_.text(tests[test + 1].name).starts_with(history_.text(tests[test].name));
+  }
+
+  void list_groups_by_test() {
+    const auto roster_of = [&](const Group& group) { return history_.roster(history_.record(group.records.front())); };
+    starts_.resize(history_.tests().size() + 1);
+    for (const Group& group : groups_) {
+      for (const TestId test : roster_of(group)) ++starts_[test];
+    }
+    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+    groups_by_test_.resize(starts_.back());
+    for (uint32_t number = groups_.size(); number-- > 0;) {
+      for (const TestId test : roster_of(groups_[number])) groups_by_test_[--starts_[test]] = number;
+    }
+  }
+
+  /// Those that list the test, ascending.
+  std::span<const uint32_t> groups_of(TestId test) const {
+    return std::span(groups_by_test_).subspan(starts_[test], starts_[test + 1] - starts_[test]);
+  }
+
+  /// The same within the repository and component of `key`.
+  std::span<const uint32_t> groups_of(TestId test, const TestKey& key) const {
+    const auto found = std::ranges::equal_range(groups_of(test), std::pair(key.repo, key.component), {},
+                                                [&](uint32_t number) { return groups_[number].place; });
+    return {found.begin(), found.end()};
   }
 
   Listings listings_of(const TestKey& test, const std::vector<TestId>& all) const {
@@ -208,8 +250,8 @@ class TestRuns::Index {
     std::vector<RecordId> ran;
     for (const TestId name : all) {
       const auto skips = not_run_.find(name);
-      for (const uint32_t roster : rosters_of_test_[name]) {
-        for (const RecordId id : records_of_roster_[roster]) {
+      for (const uint32_t number : groups_of(name, test)) {
+        for (const RecordId id : groups_[number].records) {
           if (test_key(history_, id, name) != test) continue;
           listings.all.push_back(id);
           if (skips == not_run_.end() || !std::ranges::binary_search(skips->second, id)) ran.push_back(id);
@@ -241,14 +283,16 @@ class TestRuns::Index {
   }
 
   History history_;
-  std::vector<std::vector<uint32_t>> rosters_of_test_;
-  std::vector<std::vector<RecordId>> records_of_roster_;
+  std::vector<Group> groups_;  ///< ascending by place
+  std::vector<uint32_t> groups_by_test_;
+  std::vector<size_t> starts_;  ///< by test, in `groups_by_test_`
   std::unordered_map<TestId, std::vector<RecordId>> not_run_;
   std::vector<bool> infers_;  ///< by job: it has a green record that lists no tests
-  std::unordered_map<uint32_t, bool> roster_infers_;
   std::map<TestKey, std::vector<TestId>> aliases_;
-  std::set<TestId> later_names_;
+  std::vector<bool> is_later_name_;  ///< by test
   std::map<SharingKey, Sites> known_;
+  std::map<TestKey, const Sites*> by_test_;
+  std::unordered_map<TestId, std::vector<TestKey>> keys_;
 };
 
 TestRuns::TestRuns(const History& history) : index_(std::make_unique<Index>(history)) {}
