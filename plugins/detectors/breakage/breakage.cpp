@@ -5,6 +5,7 @@
 #include <flakecast/stats.hpp>
 #include <flakecast/text.hpp>
 #include <flakecast/time.hpp>
+#include <set>
 
 #include "stretches.hpp"
 
@@ -23,10 +24,9 @@ bool broke_together(const History& history, const Stretch& lead, const Stretch& 
     const Record& theirs = history.record(other.reds.front());
     return ours.commit && ours.commit == theirs.commit && ours.branch == theirs.branch;  // components of one repository
   }
-  const uint32_t first = *lead.revisions.begin();
-  const uint32_t last = *lead.revisions.rbegin();
-  const double inside = std::distance(other.revisions.lower_bound(first), other.revisions.upper_bound(last));
-  const bool same_start = lead.last_good != kNone && other.revisions.contains(first);
+  const auto first = std::ranges::lower_bound(other.revisions, lead.revisions.front());
+  const double inside = std::ranges::upper_bound(other.revisions, lead.revisions.back()) - first;
+  const bool same_start = lead.last_good != kNone && first != other.revisions.end() && *first == lead.revisions.front();
   return inside >= 0.5 * other.revisions.size() && (same_start || inside >= 0.3 * lead.revisions.size());
 }
 
@@ -67,12 +67,13 @@ Finding describe_breakage(const History& history, const std::vector<Stretch>& st
   std::set<RecordId> reds;
   std::set<std::string> tests;
   for (const Stretch& stretch : stretches) {
-    reds.insert(stretch.reds.begin(), stretch.reds.end());
+    if (&stretch == &lead || stretch.reds != lead.reds) reds.insert(stretch.reds.begin(), stretch.reds.end());
     if (stretch.test != kNone) tests.insert(stretch.name);
   }
   finding.records.assign(reds.begin(), reds.end());
 
-  const RecordId fixed_by = std::ranges::max(stretches, {}, &Stretch::fixed_by).fixed_by;  // kNone is the greatest
+  const RecordId fixed_by =
+      std::ranges::max_element(stretches, {}, &Stretch::fixed_by)->fixed_by;  // kNone is the greatest
   finding.resolved = fixed_by != kNone;
   if (finding.resolved) {
     finding.resolution = Resolution::fixed;
@@ -101,7 +102,10 @@ Finding describe_breakage(const History& history, const std::vector<Stretch>& st
                                        counted(count_runs(history, finding.records), "run")));
   finding.tell(describe_onset(history, lead));
   if (finding.resolved) finding.tell(fmt::format("It was green again with {}.", describe_run(history, fixed_by)));
-  finding.tell(describe_signatures(lead.texts));
+  std::vector<FailureText> texts;
+  texts.reserve(lead.texts.size());
+  for (const FailureText* text : lead.texts) texts.push_back(*text);
+  finding.tell(describe_signatures(texts));
   finding.advice = advice_for(history, lead, finding);
   finding.figures = {{"revisions", lead.revisions.size()}, {"inherited", inherited}};
   return finding;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <flakecast/timelines.hpp>
+#include <set>
 
 namespace flakecast::breakage {
 namespace {
@@ -14,8 +15,7 @@ constexpr size_t kFurthestBack = 2000;
 
 struct TrunkFailure {
   RecordId record;
-  double weight;
-  FailureText text;
+  uint32_t test;  ///< its place among the record's test verdicts; kNone for the job's own verdict
 };
 
 struct TestOrJob {
@@ -35,16 +35,30 @@ std::map<TestOrJob, std::vector<TrunkFailure>> gather_trunk_failures(const Histo
   for (const Verdict& verdict : history.verdicts()) {
     const uint32_t line = history.revision_of(verdict.record).line;
     if (verdict.tests.count == 0 && blames_trunk(verdict.cause, verdict.weights)) {
-      blamed[{line, kNone, history.series_of(verdict.record).family}].push_back(
-          {verdict.record, verdict.weights.trunk, verdict.text});
+      blamed[{line, kNone, history.series_of(verdict.record).family}].push_back({verdict.record, kNone});
     }
-    for (const TestVerdict& test : history.tests_of(verdict)) {
-      if (blames_trunk(test.cause, test.weights))
-        blamed[{line, history.original_of(verdict.record, test.test), 0}].push_back(
-            {verdict.record, test.weights.trunk, test.text});
+    const Array<TestVerdict> tests = history.tests_of(verdict);
+    auto next = blamed.end();  // tests mostly come in the order of the map
+    for (uint32_t place = 0; place < tests.size(); ++place) {
+      if (!blames_trunk(tests[place].cause, tests[place].weights)) continue;
+      const auto entry = blamed.try_emplace(next, {line, history.original_of(verdict.record, tests[place].test), 0});
+      entry->second.push_back({verdict.record, place});
+      next = std::next(entry);
     }
   }
   return blamed;
+}
+
+/// Failures come in ascending order of revision.
+void add_failure(const History& history, const TrunkFailure& blame, Stretch& stretch) {
+  const Verdict& job = *history.verdict_of(blame.record);
+  const TestVerdict* test = blame.test == kNone ? nullptr : &history.tests_of(job)[blame.test];
+  stretch.reds.push_back(blame.record);
+  stretch.texts.push_back(test ? &test->text : &job.text);
+  const uint32_t revision = history.links(blame.record).revision;
+  if (!stretch.revisions.empty() && stretch.revisions.back() == revision) return;
+  stretch.revisions.push_back(revision);
+  stretch.weight += (test ? test->weights : job.weights).trunk;
 }
 
 /// Looks through the revisions of a line for passes of a test or job where it failed.
@@ -77,8 +91,9 @@ class PassFinder {
   RecordId fixing_rerun(const Stretch& stretch) const {
     const RecordId last_red = std::ranges::max(stretch.reds);
     std::set<RecordId> passes;
-    for (const uint32_t revision : stretch.revisions) passes.insert(pass_in(revision, last_red + 1));
-    passes.erase(kNone);
+    for (const uint32_t revision : stretch.revisions) {
+      if (const RecordId pass = pass_in(revision, last_red + 1); pass != kNone) passes.insert(pass);
+    }
     std::set<uint32_t> changes;
     for (const RecordId pass : passes) {
       if (shows_fix(pass, changes)) return pass;
@@ -155,7 +170,7 @@ std::vector<Stretch> find_stretches(const History& history) {
   std::optional<TestTimelines> timelines;
   const auto revision_of = [&](const TrunkFailure& blame) { return history.links(blame.record).revision; };
   for (auto& [broken, blames] : gather_trunk_failures(history)) {
-    std::ranges::stable_sort(blames, {}, revision_of);
+    if (!std::ranges::is_sorted(blames, {}, revision_of)) std::ranges::stable_sort(blames, {}, revision_of);
     std::vector<Trial> test_passes;
     std::string name;
     if (broken.test != kNone) {
@@ -174,15 +189,14 @@ std::vector<Stretch> find_stretches(const History& history) {
       do {
         const TrunkFailure& blame = *next++;
         passes.add_series_of(blame.record);
-        stretch.reds.push_back(blame.record);
-        stretch.texts.push_back(blame.text);
-        if (stretch.revisions.insert(revision_of(blame)).second) stretch.weight += blame.weight;
+        add_failure(history, blame, stretch);
         stretch.fixed_by = passes.fixing_pass(revision_of(blame),
                                               next == blames.end() ? history.revisions().size() : revision_of(*next));
       } while (next != blames.end() && stretch.fixed_by == kNone);
       if (stretch.fixed_by == kNone) stretch.fixed_by = passes.fixing_rerun(stretch);
-      stretch.last_good = passes.last_good(*stretch.revisions.begin());
+      stretch.last_good = passes.last_good(stretch.revisions.front());
     }
+    blames = std::vector<TrunkFailure>();  // the stretches reuse its memory
   }
   std::ranges::stable_sort(stretches, std::greater(), [](const Stretch& stretch) { return stretch.revisions.size(); });
   return stretches;

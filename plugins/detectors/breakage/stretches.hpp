@@ -2,21 +2,21 @@
 
 #include <flakecast/plugin.hpp>
 #include <flakecast/queries.hpp>
-#include <set>
+#include <vector>
 
 namespace flakecast::breakage {
 
 /// The revisions over which one test, or one job on its platforms, was broken on one branch.
 struct Stretch {
   uint32_t line = 0;
-  TestId test = kNone;         ///< under its first name
-  std::string name;            ///< the test's present one
-  std::vector<RecordId> reds;  ///< ascending by revision
-  std::vector<FailureText> texts;
-  std::set<uint32_t> revisions;
-  double weight = 0;           ///< the sum over its revisions of how sure it is that the trunk was to blame
-  RecordId last_good = kNone;  ///< the last pass on the trunk before it
-  RecordId fixed_by = kNone;   ///< the pass that ended it
+  TestId test = kNone;                    ///< under its first name
+  std::string name;                       ///< the test's present one
+  std::vector<RecordId> reds;             ///< ascending by revision
+  std::vector<const FailureText*> texts;  ///< of the reds, in the history's verdicts
+  std::vector<uint32_t> revisions;        ///< ascending
+  double weight = 0;                      ///< the sum over its revisions of how sure it is that the trunk was to blame
+  RecordId last_good = kNone;             ///< the last pass on the trunk before it
+  RecordId fixed_by = kNone;              ///< the pass that ended it
 };
 
 /// Every such stretch, the longest first.

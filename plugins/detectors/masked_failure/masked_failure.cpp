@@ -8,19 +8,32 @@
 namespace flakecast::masked_failure {
 namespace {
 
+/// The records that name no job, each after the number of its run; ascending.
+using WholeRuns = std::vector<std::pair<uint32_t, RecordId>>;
+
+WholeRuns find_whole_runs(const History& history) {
+  WholeRuns found;
+  for (RecordId id = 0; id < history.records().size(); ++id) {
+    if (!history.record(id).job) found.emplace_back(history.links(id).run, id);
+  }
+  std::ranges::sort(found);
+  return found;
+}
+
 /// A failure that a later attempt made good is what turned the run green, and is not masked.
 /// Nor is one that the job's own definition allows.
-bool is_masked(const History& history, RecordId id) {
+bool is_masked(const History& history, RecordId id, const WholeRuns& whole_runs) {
   const Record& job = history.record(id);
-  if (!job.job || job.outcome != outcome::fail || is_replaced(history, id)) return false;
+  if (!job.job || job.outcome != outcome::fail) return false;
   if (history.text(history.label(job, "allow_failure")) == "true") return false;
   bool green = job.run_outcome == outcome::pass;
-  for (const RecordId other : history.records_of(history.run_of(id))) {
+  for (const auto& [run, other] :
+       std::ranges::equal_range(whole_runs, history.links(id).run, {}, &WholeRuns::value_type::first)) {
     const Record& record = history.record(other);
-    if (record.attempt > job.attempt && !record.job) return false;
-    green |= !record.job && record.attempt == job.attempt && record.outcome == outcome::pass;
+    if (record.attempt > job.attempt) return false;
+    green |= record.attempt == job.attempt && record.outcome == outcome::pass;
   }
-  return green;
+  return green && !is_replaced(history, id);
 }
 
 class MaskedFailures : public Detector {
@@ -35,13 +48,14 @@ class MaskedFailures : public Detector {
   explicit MaskedFailures(const Options& options) : ignored_(options.list("ignore")) {}
 
   void detect(const History& history, const Host& host) override {
+    const WholeRuns whole_runs = find_whole_runs(history);
     for (const Series& series : history.series()) {
       const std::string job(history.text(history.record(series.first).job));
       if (std::ranges::find(ignored_, job) != ignored_.end()) continue;
       Finding finding{.kind = "masked_failure"};
       for (const RecordId id : history.records_of(series)) {
         if (history.record(id).outcome == outcome::pass) finding.resolved = true;
-        if (!is_masked(history, id)) continue;
+        if (!is_masked(history, id, whole_runs)) continue;
         finding.records.push_back(id);
         finding.resolved = false;
       }

@@ -9,6 +9,8 @@
 #include <flakecast/timelines.hpp>
 #include <map>
 #include <set>
+#include <unordered_set>
+#include <utility>
 
 namespace flakecast::missing_results {
 namespace {
@@ -133,10 +135,14 @@ class MissingResults : public Detector {
       const auto found = workflows.find({record.repo, record.workflow, record.component, record.event});
       if (found == workflows.end() || !is_recent(history, latest)) continue;
       const std::vector<RecordId>& runs = found->second;
-      const auto has_job = [&](RecordId last) {
-        return std::ranges::any_of(history.records_of(history.run_of(last)),
-                                   [&](RecordId id) { return &history.job_of(id) == &job; });
-      };
+      if (std::cmp_less(runs.end() - std::ranges::upper_bound(runs, latest), least_runs_)) continue;
+      std::unordered_set<uint32_t> own_runs;
+      for (const JobRun& run : history.runs_of(job)) {
+        for (const RecordId id : history.records_of(run)) {
+          if (&history.job_of(id) == &job) own_runs.insert(history.links(id).run);
+        }
+      }
+      const auto has_job = [&](RecordId last) { return own_runs.contains(history.links(last).run); };
       size_t first = runs.size();
       while (first > 0 && runs[first - 1] > latest && !has_job(runs[first - 1])) --first;
       if (first < kUsualRuns || runs.size() - first < least_runs_ ||
