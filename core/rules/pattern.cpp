@@ -16,11 +16,12 @@ Pattern::Pattern(const config::YamlNode& node, Reach reach)
 
 std::optional<Captures> Pattern::match(std::string_view text) const {
   if (whole_ && text == regex_->pattern()) return Captures();
+  // Nearly every line fails to match, and that is quickest to find out without the groups.
+  const RE2::Anchor anchor = whole_ ? RE2::ANCHOR_BOTH : RE2::UNANCHORED;
+  if (!regex_->Match(text, 0, text.size(), anchor, nullptr, 0)) return std::nullopt;
   const auto& names = regex_->NamedCapturingGroups();
   std::vector<re2::StringPiece> groups(names.empty() ? 0 : regex_->NumberOfCapturingGroups() + 1);
-  if (!regex_->Match(text, 0, text.size(), whole_ ? RE2::ANCHOR_BOTH : RE2::UNANCHORED, groups.data(), groups.size())) {
-    return std::nullopt;
-  }
+  if (!groups.empty()) regex_->Match(text, 0, text.size(), anchor, groups.data(), groups.size());
   Captures captures;
   for (const auto& [name, index] : names) {
     if (!groups[index].empty()) captures.emplace(name, std::string(groups[index]));
