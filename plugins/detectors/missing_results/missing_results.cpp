@@ -10,7 +10,6 @@
 #include <map>
 #include <set>
 #include <unordered_set>
-#include <utility>
 
 namespace flakecast::missing_results {
 namespace {
@@ -135,7 +134,8 @@ class MissingResults : public Detector {
       const auto found = workflows.find({record.repo, record.workflow, record.component, record.event});
       if (found == workflows.end() || !is_recent(history, latest)) continue;
       const std::vector<RecordId>& runs = found->second;
-      if (std::cmp_less(runs.end() - std::ranges::upper_bound(runs, latest), least_runs_)) continue;
+      const auto is_later = [&](RecordId last) { return last > latest; };
+      if (runs.size() < least_runs_ || !std::ranges::all_of(std::span(runs).last(least_runs_), is_later)) continue;
       std::unordered_set<uint32_t> own_runs;
       for (const JobRun& run : history.runs_of(job)) {
         for (const RecordId id : history.records_of(run)) {
