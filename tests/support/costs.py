@@ -14,7 +14,8 @@ class Cost(NamedTuple):
 
     @property
     def was_stopped(self):
-        return self.status >= 124
+        """By a limit or a signal. 125 to 127 mean that it could not be started."""
+        return self.status == 124 or self.status >= 128
 
 
 def cost_of(*command, most_seconds=30, most_megabytes=4000):
