@@ -50,7 +50,7 @@ void recall_failures(Task& task, hunt::Request& request) {
   // Failures with another cause count only where none is known as a flake, as in a single report.
   const Tally all(trials);
   const auto is_hunted = [&](const Trial& trial) { return all.flakes ? trial.is_flake() : trial.failed; };
-  const auto latest = std::find_if(trials.rbegin(), trials.rend(), is_hunted);
+  const auto latest = std::ranges::find_if(trials.rbegin(), trials.rend(), is_hunted);
   if (latest == trials.rend()) return;
   request.past = order_of_failure(history, *latest);
   // The low end of the rate asks for more passes.

@@ -13,6 +13,8 @@
 
 #include "host/crash_reporter.hpp"
 #include "host/older_plugins.hpp"
+#include "model/batch_check.hpp"
+#include "model/limited_table.hpp"
 
 namespace flakecast::host {
 
@@ -104,7 +106,9 @@ class PluginInstance::Call {
       if (!call.fault_.empty()) return;
       PluginState saved;
       if (cursor.size) saved.emplace(from_abi(cursor_key), from_abi(cursor));
-      call.output().records(WidenedBatch(batch).table(), saved);
+      const WidenedBatch widened(batch);
+      model::check_batch(widened.table());
+      call.output().records(model::LimitedTable(widened.table()).table(), saved);
       for (const auto& [key, value] : saved) call.instance_.state_[key] = value;
     });
   }

@@ -105,7 +105,7 @@ def test_names_that_differ_only_in_a_secret_stay_apart(tmp_path, key):
     records = export(file, env={"FLAKECAST_MASK_KEY": key})
     tags = sorted(tag(token, key or "flakecast") for token in tokens)
     assert [(record["job"], record["step"]) for record in records] == [(f"deploy {t}", "deploy ***") for t in tags]
-    assert [test["name"] for test in records[0]["tests"]] == [f"t[{t}]" for t in tags]
+    assert [test["name"] for test in records[0]["tests"]] == [f"t[{tag(t, key or 'flakecast')}]" for t in tokens]
 
 
 def test_a_token_that_is_a_new_id_in_each_run_leaves_one_test(history):

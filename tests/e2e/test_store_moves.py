@@ -95,7 +95,7 @@ def test_a_store_of_schema_1_is_read_and_copied_as_it_is(old, postgres):
 def test_a_writer_migrates_a_store_of_schema_1_whole(old):
     rows, seen = tables(old), seen_in(old)
     run("ingest", "-", "--db", old, stdin=run("export", "--db", old).stdout)
-    assert sql(old, "PRAGMA user_version") == [(3,)]
+    assert sql(old, "PRAGMA user_version") == [(4,)]
     assert seen_in(old) == seen
     assert sorted(sql(old, "SELECT scope, name, value FROM state")) == rows.pop("state")
     assert sql(old, "SELECT DISTINCT repo FROM state WHERE scope LIKE 'source/%'") == [("acme/app",)]
