@@ -15,13 +15,26 @@ export function readPath(path) {
 
 export const currentAddress = () => readPath(location.hash.replace(/^#\/?/, "") || "overview");
 
-/** @param {string} view @param {Query} [query] */
-export const addressOf = (view, query) => `#/${pathOf(view, query)}`;
+/** The views that take a repository and an owner. */
+const FILTERED_VIEWS = ["overview", "incidents", "flaky", "owners", "runners", "releases", "runs", "audit", "search"];
+
+/** That of the latest such view, so that it outlasts a visit to a test or a run. @type {Query} */
+let latestFilter = {};
+
+/** @param {Query} query */
+export function noteFilter({ repo, owner }) {
+  latestFilter = { repo: repo || undefined, owner: owner || undefined };
+}
+
+export const currentFilter = () => latestFilter;
+
+/** It keeps the filter, unless the query has its own. @param {string} view @param {Query} [query] */
+export const addressOf = (view, query) => `#/${pathOf(view, { ...(FILTERED_VIEWS.includes(view) && latestFilter), ...query })}`;
 
 /** Keeps a search or an order in the address, without a new entry in the browser's history. @param {Query} changes */
 export function amendAddress(changes) {
   const { view, query } = currentAddress();
-  history.replaceState(null, "", addressOf(view, { ...query, ...changes }));
+  history.replaceState(history.state, "", addressOf(view, { ...query, ...changes }));
 }
 
 /** @param {string} view @param {Query} query @param {Child[]} text */
@@ -30,11 +43,11 @@ export const linkTo = (view, query, ...text) => html("a", { href: addressOf(view
 /** @param {{repo?: string, run_id: string}} run @param {Child} text */
 export const runLink = (run, text = run.run_id) => linkTo("run", { id: run.run_id, repo: run.repo }, text);
 
-/** To a test or a job that a finding names, in its repository if it has just one.
+/** To something that a finding names, in its repository if it has just one.
  * @param {string} view @param {string} name @param {Brief} brief */
 export function subjectLink(view, name, { subject }) {
   const repos = [subject.repos ?? []].flat();
-  return linkTo(view, { name, repo: repos.length === 1 ? repos[0] : undefined }, name);
+  return linkTo(view, { name, repo: repos.length === 1 && ["test", "job"].includes(view) ? repos[0] : undefined }, name);
 }
 
 /** The one way for an address in the data to become a link. Nothing unless it is http or https.

@@ -9,7 +9,10 @@ interface Cost { reds: number; reruns: number; runner_minutes: number }
 interface Summary {
   repos: string[]; runs: number; jobs: number; since?: string; as_of?: string; problems: string[];
   window_start?: string; older_records?: number;
+  owners: string[]; newest_job_at?: string; newest_jobs: { repo: string; at: string }[];
 }
+interface Session { name?: string; can: string[]; repos?: string[]; has_store?: boolean; version?: number }
+interface Mark { text: string; by?: string }
 
 interface Brief {
   id: string; kind: string; severity: string; status: string; title: string; details: string[]; advice?: string;
@@ -17,6 +20,7 @@ interface Brief {
   first_seen?: string; last_seen?: string; strip?: string; figures?: Partial<Tally>; cost?: Cost;
   opened_at?: string; fading_since?: string; resolved_at?: string; resolution?: string; ending?: string;
   acknowledged?: boolean; muted_until?: string; explained_by?: string; merged_into?: string;
+  actions?: { action: string; by?: string; at: string }[];
   explains?: { id: string; title: string }[];
 }
 
@@ -33,21 +37,30 @@ interface Overview {
   open: Tally; gravest: Brief[]; costliest: Brief[];
 }
 
+interface Evidence extends JobRecord { verdict?: string; reason?: string; runner?: string }
 interface Incident extends Brief {
-  evidence: (JobRecord & { verdict?: string; reason?: string; runner?: string })[]; evidence_total: number;
+  evidence: Evidence[]; evidence_total?: number;
   axis?: Axis; counts?: number[]; alerts_unavailable?: boolean;
   alerts?: { sink: string; summary: string; status: string; queued_at?: string; tried_at?: string; reason?: string }[];
 }
 
 interface Flaky extends Brief { counts: number[] }
 
+interface Owner {
+  owner: string; open_flakes: number; fixed_flakes: number; other_open: number; cost: Cost;
+  median_age_s?: number; oldest_age_s?: number; median_fix_s?: number;
+}
+
 interface GridRow { job: string; repo?: string; workflow?: string; platform?: string; variant?: string; failed: number; runs: number }
-interface GridResult { row: number; tries: string; run_id: string; verdict?: string }
+interface GridResult { row: number; tries: string; run_id: string; verdict?: string; inferred?: boolean }
 interface GridColumn {
   trunk: boolean; commit?: string; branch?: string; pr?: number; at?: string; onset?: boolean;
+  onset_after?: boolean; onset_by?: boolean;
   left_out_before?: { commits: number; failed: number }; results: GridResult[];
 }
+interface OnsetRange { text: string; after?: string; by?: string }
 interface TestOrJob {
+  rate_low: number; rate_high: number; inferred: number; platforms: string[]; onset_range?: OnsetRange; marks?: Mark[];
   repo?: string; repos: string[]; own?: { runs: number; failed: number };
   name: string; headline: string; runs: number; failed: number; flakes: number; rate: number; onset?: string; incidents: Brief[];
   signatures: { line: string; count: number; verdicts: Tally; first_seen?: string; latest: JobRecord }[];
@@ -59,15 +72,22 @@ interface Workload {
   marks: { id: string; kind: string; title: string; from?: string; to?: string }[];
 }
 interface Runners { axis: Axis; pools: Workload[]; pools_total: number; machines: Workload[]; incidents: Brief[] }
+interface Machine {
+  about: string; name: string; headline: string; jobs: number; faults: number; peers: { jobs: number; faults: number };
+  last_job_at?: string; findings: Brief[]; reds: Evidence[]; axis: Axis; workload: Workload;
+  related: { name: string; jobs: number; faults: number }[]; related_total: number;
+}
 
 interface Release { state: string; run_id: string; at?: string; step?: string; finding?: string }
-interface Shipping { platform: string; last_shipped?: string; releases: Release[] }
+interface Shipping { platform: string; last_shipped?: string; unshipped?: Release; releases: Release[] }
 interface Artifact { repo?: string; workflow?: string; component?: string; platforms: Shipping[] }
 
 interface RunFacts {
   repo?: string; workflow?: string; run_id: string; event?: string; branch?: string; commit?: string; pr?: number;
   attempt: number; finished_at?: string;
 }
+interface RunState extends RunFacts { state: string }
+interface RunRow extends RunState { verdicts: Tally; newer?: RunState }
 interface Red extends JobRecord {
   log_excerpt?: string; log_url?: string;
   verdict: string; confidence: number; p_retry_pass: number; reason: string; finding?: string; pool?: string;
@@ -76,6 +96,12 @@ interface Red extends JobRecord {
 }
 interface RunStory {
   headline: string; answer: string; p_retry_pass?: number; jobs: number; reds: Red[]; mended: Red[]; runs: RunFacts[];
+  state: string; newer?: RunState; namesakes?: RunState[]; marks?: Mark[];
+}
+
+interface Named { name: string; repo?: string; runs?: number; failed?: number; jobs?: number }
+interface Matches {
+  runs: RunRow[]; tests: Named[]; jobs: Named[]; runners: Named[]; pools: Named[]; incidents: Brief[]; more: string[];
 }
 
 interface Band { low: number; high: number; reruns: number; forecast: number; passed: number }
@@ -88,5 +114,5 @@ interface Audit {
   };
 }
 
-/** What a view makes of its document. */
-interface Page { title: string; content: Child }
+/** What a view makes of its document. With `leadsTo`, that address is shown in its place. */
+interface Page { title: string; content: Child; leadsTo?: string }

@@ -33,31 +33,54 @@ export function refill(element, children) {
   appendChildren(element, children);
 }
 
+/** @type {WeakMap<Element, () => void>} */
+const responsiveBoxes = new WeakMap();
+
 /** A box that is drawn once its width is known, and again when that changes.
  * @param {string} className @param {(width: number) => Child} draw */
 export function responsive(className, draw) {
-  const box = html("div", { class: className });
+  const box = html("div", { class: className, "data-responsive": "" });
   let drawnAt = 0;
-  new ResizeObserver(() => requestAnimationFrame(() => {
+  const fit = () => {
     if (box.clientWidth && box.clientWidth !== drawnAt) refill(box, draw((drawnAt = box.clientWidth)));
-  })).observe(box);
+  };
+  responsiveBoxes.set(box, fit);
+  new ResizeObserver(() => requestAnimationFrame(fit)).observe(box);
   return box;
 }
 
-/** Makes the links in a chart one stop for the Tab key; the arrow keys move between them.
- * @template {Element} E @param {E} chart */
+/** Draws such boxes now, and not in the next frame. @param {Element} area */
+export const drawResponsive = (area) => area.querySelectorAll("[data-responsive]").forEach((box) => responsiveBoxes.get(box)?.());
+
+/** @type {Partial<Record<string, [number, number]>>} */
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
+/** Sideways it keeps to the row. Up and down it keeps to the column within a row, and then takes the nearest in the next.
+ * @param {HTMLAnchorElement[]} links @param {HTMLAnchorElement} from @param {[number, number]} direction */
+function linkToward(links, from, [right, down]) {
+  const start = from.getBoundingClientRect();
+  const ahead = links.map((link) => {
+    const { x, y } = link.getBoundingClientRect();
+    return { link, rows: Math.abs(Number(link.dataset.row ?? 0) - Number(from.dataset.row ?? 0)), dx: Math.round(x - start.x), dy: Math.round(y - start.y) };
+  }).filter(({ rows, dx, dy }) => (right ? !rows && dx * right > 0 : dy * down > 0 && (rows || !dx)));
+  return ahead.sort((a, b) => a.rows - b.rows || Math.abs(a.dx) - Math.abs(b.dx) || Math.abs(a.dy) - Math.abs(b.dy))[0]?.link;
+}
+
+/** Makes the links in a chart one stop for the Tab key; the arrow keys move between them. Each may have a `data-row`.
+ * @param {Element} chart */
 export function withArrowKeys(chart) {
   const links = [...chart.querySelectorAll("a")];
-  links.forEach((link, index) => link.setAttribute("tabindex", index === links.length - 1 ? "0" : "-1"));
-  chart.addEventListener("keydown", (event) => {
-    const at = links.findIndex((link) => link === event.target);
-    const moves = { ArrowLeft: at - 1, ArrowUp: at - 1, ArrowRight: at + 1, ArrowDown: at + 1, Home: 0, End: links.length - 1 };
-    const next = links[moves[/** @type {keyof moves} */ (/** @type {KeyboardEvent} */ (event).key)]];
-    if (at < 0 || !next) return;
+  const stopAt = (/** @type {unknown} */ stop) => links.forEach((link) => link.setAttribute("tabindex", link === stop ? "0" : "-1"));
+  stopAt(links.at(-1));
+  // A listener for the focus on an SVG element would make that a stop of its own.
+  const box = html("div", { class: "arrow-keys" }, chart);
+  box.addEventListener("focusin", (event) => stopAt(event.target));
+  box.addEventListener("keydown", (event) => {
+    const from = links.find((link) => link === event.target);
+    const direction = ARROWS[event.key];
+    if (!from || event.altKey || !(direction || ["Home", "End"].includes(event.key))) return;
     event.preventDefault();
-    links[at].setAttribute("tabindex", "-1");
-    next.setAttribute("tabindex", "0");
-    next.focus();
+    (direction ? linkToward(links, from, direction) : links.at(event.key === "Home" ? 0 : -1))?.focus();
   });
-  return chart;
+  return box;
 }

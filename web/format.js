@@ -30,10 +30,13 @@ export function lapse(milliseconds) {
 }
 
 /** @param {string | number} time */
-export const dayOf = (time) => `${new Date(time).getUTCDate()} ${MONTHS[new Date(time).getUTCMonth()]}`;
+const dayAndMonth = (time) => `${new Date(time).getUTCDate()} ${MONTHS[new Date(time).getUTCMonth()]}`;
 
-/** @param {string} time */
-export const dateOf = (time) => `${dayOf(time)} ${time.slice(0, 4)}`;
+/** @param {string | number} time */
+export const dateOf = (time) => `${dayAndMonth(time)} ${new Date(time).getUTCFullYear()}`;
+
+/** With its year, unless that is the reader's own. @param {string | number} time */
+export const dayOf = (time) => (new Date(time).getUTCFullYear() === new Date().getUTCFullYear() ? dayAndMonth : dateOf)(time);
 
 /** @param {string | number | undefined} time */
 export const minuteOf = (time) => (time ? `${dayOf(time)} ${new Date(time).toISOString().slice(11, 16)}` : "–");
@@ -42,7 +45,15 @@ export const minuteOf = (time) => (time ? `${dayOf(time)} ${new Date(time).toISO
 export const stepStart = (axis, step) => Date.parse(axis.start ?? "") + step * axis.step_s * 1000;
 
 /** @param {Axis} axis @param {number} step */
-export const stepName = (axis, step) => (axis.step_s < 86400 ? minuteOf : dayOf)(stepStart(axis, step));
+export function stepName(axis, step) {
+  if (axis.step_s > 86400) return `${dayOf(stepStart(axis, step))} to ${dayOf(stepStart(axis, step + 1) - 1)}`;
+  return (axis.step_s < 86400 ? minuteOf : dayOf)(stepStart(axis, step));
+}
+
+/** "a day", "every 14 days". @param {Axis} axis */
+export function perStep({ step_s: seconds }) {
+  return { 3600: "an hour", 86400: "a day", 604800: "a week" }[seconds] ?? `every ${seconds < 86400 ? `${seconds / 3600} hours` : `${seconds / 86400} days`}`;
+}
 
 /** @param {Axis} axis @param {string} time */
 export const stepAt = (axis, time) => Math.floor((Date.parse(time) - stepStart(axis, 0)) / (axis.step_s * 1000));

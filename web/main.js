@@ -1,136 +1,147 @@
-// The frame around the views, and which view an address shows.
-import { addressOf, currentAddress } from "./address.js";
-import { Unavailable, checkHealth, isReport, loadDocument } from "./documents.js";
-import { html, refill } from "./dom.js";
-import { counted, dateOf, minuteOf } from "./format.js";
-import { icon } from "./parts/signs.js";
+// Which view an address shows, and when it is drawn.
+import { currentAddress, currentFilter, noteFilter } from "./address.js";
+import { context } from "./context.js";
+import { REDRAW, Unavailable, isReport, loadDocument, loadSession } from "./documents.js";
+import { drawResponsive, html, refill } from "./dom.js";
+import { counted, dateOf } from "./format.js";
+import { followServer, staleBanner } from "./live.js";
+import { filterNotice, problemsNotice, silenceNotice } from "./parts/notices.js";
+import { notePlace, returnToPlace } from "./place.js";
+import { resetSearchField, topBar, updateTopBar } from "./top_bar.js";
 import { auditView } from "./views/audit.js";
 import { flakyView } from "./views/flaky.js";
 import { incidentView } from "./views/incident.js";
 import { incidentsView } from "./views/incidents.js";
+import { machineView } from "./views/machine.js";
 import { overviewView } from "./views/overview.js";
+import { ownersView } from "./views/owners.js";
 import { releasesView } from "./views/releases.js";
 import { runView } from "./views/run.js";
 import { runnersView } from "./views/runners.js";
 import { runsView } from "./views/runs.js";
+import { searchView } from "./views/search.js";
 import { testOrJobView } from "./views/test_or_job.js";
 import { beyondWindowView, troubleView } from "./views/trouble.js";
 
-/** `keys` are the parameters that name its document; `under` is the tab that stands for it.
+/** `keys` are the parameters that name its document. One `under` another's tab is about one thing, and takes no filter.
  * @type {Map<string, {show: (data: any, summary: Summary) => Page, tab?: string, under?: string, keys?: string[]}>} */
 const VIEWS = new Map(Object.entries({
   overview: { show: overviewView, tab: "Overview" },
   incidents: { show: incidentsView, tab: "Incidents" },
   flaky: { show: flakyView, tab: "Flaky tests" },
+  owners: { show: ownersView, tab: "Owners" },
   runners: { show: runnersView, tab: "Runners" },
   releases: { show: releasesView, tab: "Releases" },
   runs: { show: runsView, tab: "Runs" },
   audit: { show: auditView, tab: "Audit" },
-  incident: { show: incidentView, under: "incidents", keys: ["id"] },
+  search: { show: searchView, keys: ["q"] },
+  incident: { show: incidentView, under: "incidents", keys: ["id", "evidence"] },
   test: { show: testOrJobView("Test"), under: "flaky", keys: ["name", "repo"] },
   job: { show: testOrJobView("Job"), under: "runs", keys: ["name", "repo"] },
   run: { show: runView, under: "runs", keys: ["id", "repo"] },
+  runner: { show: machineView, under: "runners", keys: ["name"] },
+  pool: { show: machineView, under: "runners", keys: ["name"] },
 }));
 
-const REFRESH_EVERY_MS = 60000;
+/** @type {[string, string][]} */
+const TABS = [...VIEWS].flatMap(([name, { tab }]) => (tab ? [[name, tab]] : []));
 
-const tabBar = html("nav", { "aria-label": "Views" });
-const scopeLine = html("span", { class: "scope" });
-const staleBanner = html("div", { class: "stale" });
 const mainArea = html("main");
 const footerLine = html("footer");
 let latestVisit = 0;
-/** @type {string | undefined} */
-let shownAsOf;
+/** All that the page on the screen was made from. */
+let shownSource = "";
 
-function themeButton() {
-  const button = html("button", { class: "theme", "aria-label": "Switch between light and dark", title: "Light or dark" }, icon("theme"));
-  const root = document.documentElement;
-  const system = matchMedia("(prefers-color-scheme: dark)");
-  root.classList.toggle("dark", system.matches);
-  system.addEventListener("change", () => root.classList.toggle("dark", system.matches));
-  button.addEventListener("click", () => root.classList.toggle("dark"));
-  return button;
-}
-
-/** @param {Summary} summary */
-function showSummary({ repos, runs, jobs, since, as_of: asOf }) {
-  shownAsOf = asOf;
-  refill(scopeLine, [html("b", {}, repos.length > 1 ? `${repos.length} repositories` : repos[0]), asOf && ` as of ${minuteOf(asOf)} UTC`]);
-  refill(footerLine, [`${counted(jobs, "job")} in ${counted(runs, "run")}`, since && ` since ${dateOf(since)}`, ". Times are UTC."]);
-}
-
-/** @param {Summary} summary */
-function problemsNotice({ problems }) {
-  return problems.length > 0 && html("details", { class: "notice" },
-    html("summary", {}, "Some of the history could not be read or analysed"), problems.map((problem) => html("pre", {}, problem)));
-}
-
-/** @returns {Promise<Page>} */
-async function currentPage() {
+/** @returns {Promise<{session?: Session, summary: Summary, source: string, draw: () => Page}>} */
+async function loadCurrentPage() {
   const { view, query } = currentAddress();
   const known = VIEWS.get(view);
-  refill(tabBar, [...VIEWS].map(([name, { tab }]) => tab && html("a", { href: addressOf(name), "aria-current": name === (known?.under ?? view) && "page" }, tab)));
+  // The session comes first, so that its version is never newer than the documents.
+  const session = isReport ? undefined : await loadSession();
+  /** @type {Summary} */
+  const summary = await loadDocument("summary");
+  const keys = Object.fromEntries((known?.keys ?? []).map((key) => [key, query[key]]));
+  // Incidents are kept apart from the records, and may outlast them.
+  if (summary.older_records && !view.startsWith("incident")) return { session, summary, source: "", draw: () => beyondWindowView(summary) };
   try {
     if (!known) throw new Unavailable(404, "There is no such view.");
-    const summary = await loadDocument("summary");
-    showSummary(summary);
-    // Incidents are kept apart from the records, and may outlast them.
-    const page = summary.older_records && !view.startsWith("incident") ? beyondWindowView(summary)
-      : known.show(await loadDocument(view, Object.fromEntries((known.keys ?? []).map((key) => [key, query[key]]))), summary);
-    return { ...page, content: [problemsNotice(summary), page.content] };
+    const data = await loadDocument(view, known.under ? keys : { ...keys, ...currentFilter() });
+    const notices = () => [problemsNotice(summary), !known.under && [silenceNotice(summary), filterNotice()]];
+    return { session, summary, source: JSON.stringify([data, summary.problems, summary.newest_jobs, summary.as_of?.slice(0, 13)]), draw() {
+      const page = known.show(data, summary);
+      return { ...page, content: [notices(), page.content] };
+    } };
   } catch (error) {
-    return troubleView(error, navigate);
+    if (!(error instanceof Unavailable) || ![400, 404].includes(error.status)) throw error;
+    return { session, summary, source: "", draw: () => troubleView(error, navigate) };
   }
 }
 
-/** False if the reader has moved on meanwhile. */
-async function showCurrentPage() {
-  const visit = ++latestVisit;
-  mainArea.setAttribute("aria-busy", "true");
-  const page = await currentPage();
-  if (visit !== latestVisit) return false;
+function updateFrame() {
+  const { view } = currentAddress();
+  const { summary } = context;
+  updateTopBar(TABS, VIEWS.get(view)?.under ?? view);
+  refill(footerLine, summary && [`The history has ${counted(summary.jobs, "job")} in ${counted(summary.runs, "run")}`,
+    summary.since && ` since ${dateOf(summary.since)}`, ". Times are UTC."]);
+}
+
+/** @param {Page} page @param {boolean} takesFocus */
+function showPage(page, takesFocus) {
+  if (page.leadsTo) {
+    location.replace(page.leadsTo);
+    return;
+  }
   document.title = `${page.title} · flakecast`;
+  notePlace(mainArea);
   refill(mainArea, page.content);
+  drawResponsive(mainArea);
   mainArea.setAttribute("aria-busy", "false");
-  return true;
+  const hasFocus = returnToPlace(mainArea);
+  const first = mainArea.querySelector("#token") ?? (takesFocus && !hasFocus && mainArea.querySelector("h1"));
+  if (first instanceof HTMLElement) first.focus({ preventScroll: true });
 }
 
-async function navigate() {
-  if (!(await showCurrentPage())) return;
-  scrollTo(0, 0);
-  mainArea.querySelector("h1")?.focus({ preventScroll: true });
+/** A redraw that fails leaves the page as it is, and rejects. @param {"first" | "move" | "redraw"} why */
+async function showCurrentPage(why) {
+  const visit = ++latestVisit;
+  let page;
+  try {
+    const { session, summary, source, draw } = await loadCurrentPage();
+    if (visit !== latestVisit) return;
+    Object.assign(context, { session, summary });
+    if (why !== "redraw" || !source || source !== shownSource) page = draw();
+    shownSource = source;
+  } catch (error) {
+    if (visit !== latestVisit) return;
+    const isRefused = error instanceof Unavailable && [401, 403].includes(error.status);
+    if (why === "redraw" && !isRefused) throw error;
+    // With no version, the next answer of the server brings a redraw.
+    Object.assign(context, isRefused ? { session: undefined, summary: undefined } : !isReport && { session: { can: [], ...context.session, version: undefined } });
+    page = troubleView(error, navigate);
+    shownSource = "";
+  }
+  updateFrame();
+  if (page) showPage(page, why === "move" && !(document.activeElement instanceof HTMLSelectElement));
 }
 
-/** The overview follows the scans, as on a wall screen. The other views hold still while they are read. */
-async function refreshOverview() {
-  const summary = await loadDocument("summary");
-  if (currentAddress().view === "overview" && summary.as_of !== shownAsOf) await showCurrentPage();
+/** @param {"first" | "move"} why */
+async function arrive(why) {
+  const { view, query } = currentAddress();
+  if (!VIEWS.get(view)?.under) noteFilter(query);
+  mainArea.setAttribute("aria-busy", "true");
+  resetSearchField();
+  updateFrame();
+  await showCurrentPage(why);
 }
 
-/** Shows the banner if a check fails, and takes it away if all pass. @param {Promise<void>[]} checks */
-async function reportStaleness(...checks) {
-  const failure = (await Promise.allSettled(checks)).find((check) => check.status === "rejected");
-  const why = failure?.reason instanceof Unavailable
-    ? `The server answers ${failure.reason.status}${failure.reason.message.length < 200 ? `: ${failure.reason.message}` : "."}`
-    : "The server cannot be reached.";
-  refill(staleBanner, failure && shownAsOf && html("p", { role: "alert" },
-    icon("warning"), html("span", {}, html("b", {}, `Stale since ${minuteOf(shownAsOf)} UTC.`), " ", why)));
-}
+const navigate = () => arrive("move");
 
-function refresh() {
-  if (!document.hidden) reportStaleness(checkHealth(), refreshOverview());
-}
+/** A page that is on its way is new enough. */
+const redrawPage = async () => mainArea.ariaBusy !== "true" && showCurrentPage("redraw");
 
-document.body.append(
-  html("header", { class: "top" }, html("div", {},
-    html("a", { class: "brand", href: addressOf("overview") }, icon("logo"), "flakecast"), tabBar, scopeLine, themeButton())),
-  staleBanner, mainArea, footerLine);
+history.scrollRestoration = "manual";
+document.body.append(topBar(), staleBanner, mainArea, footerLine);
 addEventListener("hashchange", navigate);
-if (!isReport) {
-  setInterval(refresh, REFRESH_EVERY_MS);
-  document.addEventListener("visibilitychange", refresh);
-}
-showCurrentPage().then(() => {
-  if (!isReport) reportStaleness(checkHealth());
-});
+// If that fails, the next check of the server says so.
+addEventListener(REDRAW, () => redrawPage().catch(() => {}));
+arrive("first").then(() => isReport || followServer(redrawPage));

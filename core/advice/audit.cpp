@@ -39,29 +39,29 @@ std::optional<bool> was_own_fault(const analysis::Analysis& hindsight, RecordId 
 
 bool is_excuse(Cause cause) { return is_cause_of_failure(cause) && cause != cause::broken; }
 
-void follow_up(const Verdict& said, std::optional<bool> own_fault, bool passed, ExcuseScore& score) {
+void follow_up(const AuditedJob& job, ExcuseScore& score) {
   ++score.excused;
-  if (own_fault.value_or(false)) {
-    score.real.push_back({said.record, said.cause});
+  if (job.own_fault.value_or(false)) {
+    score.real.push_back({job.record, job.said});
   } else {
-    ++(own_fault || passed ? score.borne_out : score.untested);
+    ++(job.own_fault || job.passed_on_same_code ? score.borne_out : score.untested);
   }
 }
 
-void score_verdict(const Verdict& said, bool own_fault, VerdictScore& score) {
+void score_verdict(const AuditedJob& job, bool own_fault, VerdictScore& score) {
   ++(own_fault ? score.own_faults : score.cleared);
-  if (!is_cause_of_failure(said.cause)) {
+  if (!is_cause_of_failure(job.said)) {
     ++score.silent;
     return;
   }
-  const bool is_wrong = (said.cause == cause::broken) != own_fault;
+  const bool is_wrong = (job.said == cause::broken) != own_fault;
   (own_fault ? score.excused : score.blamed) += is_wrong;
-  score.sure += said.confidence >= VerdictScore::kSure;
-  score.sure_wrong += said.confidence >= VerdictScore::kSure && is_wrong;
+  score.sure += job.confidence >= VerdictScore::kSure;
+  score.sure_wrong += job.confidence >= VerdictScore::kSure && is_wrong;
 }
 
 /// Those that most of the failed jobs lack, in the order in which they help.
-std::vector<MissingData> find_missing_data(const History& history) {
+std::vector<MissingData> find_missing_data(std::span<const AuditedJob> jobs) {
   std::vector<MissingData> kinds{
       {"tests", 0,
        "Give flakecast the test reports: a test's own history tells a flake from a real fault far better than a "
@@ -71,13 +71,10 @@ std::vector<MissingData> find_missing_data(const History& history) {
       {"runners", 0, "Record each job's runner and pool, without which it can find no outage and no bad machine."},
       {"durations", 0, "Record when each job started, since how far it got tells one kind of failure from another."}};
   uint32_t failed = 0;
-  for (const Verdict& verdict : history.verdicts()) {
-    const Record& record = history.record(verdict.record);
-    if (record.outcome != outcome::fail || verdict.cause == cause::collateral) continue;
+  for (const AuditedJob& job : jobs) {
+    if (job.said == cause::collateral) continue;
     ++failed;
-    const std::array lacks{verdict.tests.count == 0, verdict.text.line.size == 0, !record.commit && !record.tree,
-                           !record.runner && !record.pool, duration_of(record) <= 0};
-    for (size_t kind = 0; kind < kinds.size(); ++kind) kinds[kind].failed_jobs += lacks[kind];
+    for (size_t kind = 0; kind < kinds.size(); ++kind) kinds[kind].failed_jobs += job.lacks.at(kind);
   }
   std::erase_if(kinds, [&](const MissingData& kind) { return 2 * kind.failed_jobs <= failed; });
   return kinds;
@@ -128,32 +125,50 @@ ForecastScore score_forecasts(std::vector<std::pair<double, bool>> outcomes) {
   return score;
 }
 
-Audit audit(const analysis::Analysis& blind, const analysis::Analysis& hindsight, const config::GatePolicy& policy) {
-  const Excuses gate(blind, policy);
-  Audit result;
+Audit audit_of(std::vector<AuditedJob> jobs) {
+  Audit result{static_cast<uint32_t>(jobs.size())};
   std::vector<std::pair<double, bool>> outcomes;
   std::vector<std::pair<double, bool>> faults;
-  const History& history = hindsight.history();
-  const std::vector<history::LaterResults> later = history::find_later_results(history);
-  for (const Verdict& said : blind.history().verdicts()) {
-    const RecordId id = said.record;
-    if (history.record(id).outcome != outcome::fail) continue;
-    ++result.failed_jobs;
-    if (const auto passed = rerun_passed(history, id)) outcomes.emplace_back(said.p_retry_pass, *passed);
-    const std::optional<bool> own_fault = was_own_fault(hindsight, id, later[history.links(id).verdict]);
+  for (const AuditedJob& job : jobs) {
+    if (job.rerun_passed) outcomes.emplace_back(job.p_retry_pass, *job.rerun_passed);
     // A summary job or a failed upload makes no claim on whose fault it is.
-    if (own_fault && (is_cause_of_failure(said.cause) || said.cause == cause::unknown)) {
-      score_verdict(said, *own_fault, result.verdicts);
-      faults.emplace_back(said.p_own_fault, *own_fault);
+    if (job.own_fault && (is_cause_of_failure(job.said) || job.said == cause::unknown)) {
+      score_verdict(job, *job.own_fault, result.verdicts);
+      faults.emplace_back(job.p_own_fault, *job.own_fault);
     }
-    if (is_excuse(said.cause)) follow_up(said, own_fault, passed_on_same_code(history, id), result.by_verdict);
-    if (gate.excuses(said)) follow_up(said, own_fault, passed_on_same_code(history, id), result.by_gate);
+    if (is_excuse(job.said)) follow_up(job, result.by_verdict);
+    if (job.passed_gate) follow_up(job, result.by_gate);
   }
   result.forecasts = score_forecasts(std::move(outcomes));
   if (const ForecastScore score = score_forecasts(std::move(faults)); score.is_enough())
     result.verdicts.own_fault_auc = score.auc;
-  result.missing = find_missing_data(blind.history());
+  result.missing = find_missing_data(jobs);
+  result.jobs = std::move(jobs);
   return result;
+}
+
+Audit audit(const analysis::Analysis& blind, const analysis::Analysis& hindsight, const config::GatePolicy& policy) {
+  const Excuses gate(blind, policy);
+  const History& history = hindsight.history();
+  const std::vector<history::LaterResults> later = history::find_later_results(history);
+  std::vector<AuditedJob> jobs;
+  for (const Verdict& said : blind.history().verdicts()) {
+    const RecordId id = said.record;
+    const Record& record = history.record(id);
+    if (record.outcome != outcome::fail) continue;
+    jobs.push_back({.record = id,
+                    .said = said.cause,
+                    .confidence = said.confidence,
+                    .p_retry_pass = said.p_retry_pass,
+                    .p_own_fault = said.p_own_fault,
+                    .passed_gate = gate.excuses(said),
+                    .lacks = {said.tests.count == 0, said.text.line.size == 0, !record.commit && !record.tree,
+                              !record.runner && !record.pool, duration_of(record) <= 0},
+                    .rerun_passed = rerun_passed(history, id),
+                    .own_fault = was_own_fault(hindsight, id, later[history.links(id).verdict]),
+                    .passed_on_same_code = passed_on_same_code(history, id)});
+  }
+  return audit_of(std::move(jobs));
 }
 
 }  // namespace flakecast::advice

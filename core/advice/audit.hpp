@@ -70,6 +70,18 @@ struct MissingData {
   std::string_view advice;
 };
 
+/// What was said of one failed job as it ended, and what came of it.
+struct AuditedJob {
+  RecordId record = kNone;
+  Cause said = cause::unknown;
+  double confidence = 0, p_retry_pass = 0, p_own_fault = 0;
+  bool passed_gate = false;
+  std::array<bool, 5> lacks{};  ///< each kind of data that may be missing
+  std::optional<bool> rerun_passed{};
+  std::optional<bool> own_fault{};  ///< nothing if that was never settled
+  bool passed_on_same_code = false;
+};
+
 struct Audit {
   uint32_t failed_jobs = 0;
   ForecastScore forecasts{};
@@ -77,6 +89,7 @@ struct Audit {
   ExcuseScore by_gate{};
   VerdictScore verdicts{};
   std::vector<MissingData> missing{};  ///< what would help most comes first
+  std::vector<AuditedJob> jobs{};
 
   /// Whether it can be trusted here, in a sentence.
   std::string answer() const;
@@ -84,6 +97,9 @@ struct Audit {
 
 /// Each forecast with whether the re-run passed.
 ForecastScore score_forecasts(std::vector<std::pair<double, bool>> outcomes);
+
+/// The audit of some of the failed jobs, such as those of one repository.
+Audit audit_of(std::vector<AuditedJob> jobs);
 
 /// Both are of the same records. `blind` must not know the marks, which are part of what came after. Of `hindsight`
 /// only the relations and the marks are used, and none of its own opinions.

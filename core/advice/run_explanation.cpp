@@ -109,6 +109,12 @@ std::string odds_phrase(double chance) {
                           : "a re-run passes " + times_in_ten(std::min(chance, 1 - 2 * kHardly));
 }
 
+bool is_stop(Cause of) { return of == cause::cancelled || of == cause::superseded; }
+
+bool is_unfinished(const Record& record) {
+  return record.outcome == outcome::queued || record.outcome == outcome::running;
+}
+
 /// The answer, and the words that open the sentence.
 std::pair<Answer, std::string_view> answer_for(const History& history, std::span<const RedExplanation> reds) {
   const Verdict& gravest = *reds.front().verdict;
@@ -122,8 +128,7 @@ std::pair<Answer, std::string_view> answer_for(const History& history, std::span
     return {Answer::yours, sure ? "Your change" : "Probably your change"};
   }
   if (gravest.cause == cause::unknown || gravest.cause == cause::collateral) return {Answer::unclear, "Cannot tell"};
-  if (gravest.cause == cause::cancelled || gravest.cause == cause::superseded)
-    return {Answer::stopped, "Stopped, not failed"};
+  if (is_stop(gravest.cause)) return {Answer::stopped, "Stopped, not failed"};
   const bool sure = std::ranges::all_of(reds, [&](const RedExplanation& red) {
     const Weights& weights = red.verdict->weights;
     return 1 - weights.change - (on_change ? 0 : weights.trunk) >= kSure;
@@ -169,9 +174,8 @@ RunExplanation explain_runs(const analysis::Analysis& analysis, std::vector<uint
   for (const uint32_t run : explanation.runs) {
     for (const RecordId id : history.records_of(history.runs()[run])) {
       const bool stands = !is_replaced(history, id);
-      const Outcome outcome = history.record(id).outcome;
       explanation.jobs += stands;
-      explanation.unfinished += stands && (outcome == outcome::queued || outcome == outcome::running);
+      explanation.unfinished += stands && is_unfinished(history.record(id));
       if (const Verdict* verdict = history.verdict_of(id))
         (stands ? explanation.reds : explanation.rerun)
             .push_back({verdict, analysis.finding_of(id), evidence_for(analysis, *verdict)});
@@ -183,6 +187,22 @@ RunExplanation explain_runs(const analysis::Analysis& analysis, std::vector<uint
   }
   write_headline(history, explanation);
   return explanation;
+}
+
+std::string_view state_of_run(const History& history, uint32_t run) {
+  bool stopped = false;
+  bool followed = false;
+  bool running = false;
+  for (const RecordId id : history.records_of(history.runs()[run])) {
+    if (is_replaced(history, id)) continue;
+    running |= is_unfinished(history.record(id));
+    const Verdict* verdict = history.verdict_of(id);
+    if (!verdict) continue;
+    if (!is_stop(verdict->cause) && verdict->cause != cause::collateral) return "red";
+    (is_stop(verdict->cause) ? stopped : followed) = true;
+  }
+  if (stopped || followed) return stopped ? "stopped" : "red";
+  return running ? "running" : "green";
 }
 
 std::vector<uint32_t> latest_runs(const History& history, std::span<const uint32_t> runs) {

@@ -28,6 +28,9 @@ std::string_view answer_name(RunExplanation::Answer answer);
 
 RunExplanation explain_runs(const analysis::Analysis& analysis, std::vector<uint32_t> runs);
 
+/// How a run stands after its re-runs, without saying why: `red`, `stopped`, `running` or `green`.
+std::string_view state_of_run(const History& history, uint32_t run);
+
 /// The record that names a run: its last.
 inline const Record& last_record(const History& history, uint32_t run) {
   return history.record(history.records_of(history.runs()[run]).back());

@@ -8,6 +8,8 @@
 #include <flakecast/time.hpp>
 #include <set>
 
+#include "verdict/index/signatures.hpp"
+
 namespace flakecast::advice {
 namespace {
 
@@ -48,6 +50,38 @@ void name_parts(const History& history, std::vector<Part>& parts) {
   }
 }
 
+std::vector<TestOrJobExplanation::Message> messages_of(const History& history, std::span<const Trial> trials) {
+  using Message = TestOrJobExplanation::Message;
+  std::map<std::string, Message> by_signature;
+  for (const Trial& trial : trials) {
+    const FailureWords words = words_of(history, trial);
+    if (words.line.empty()) continue;
+    Message& message = by_signature[words.signature];
+    message = {words.line, message.count + 1};
+  }
+  std::vector<Message> all;
+  all.reserve(by_signature.size());
+  for (const auto& entry : by_signature) all.push_back(entry.second);
+  std::ranges::stable_sort(all, std::greater(), &Message::count);
+  return all;
+}
+
+/// A finding gives its onset only in a sentence, which names the runs as `describe_run` does.
+std::optional<Onset> onset_in(const History& history, std::string_view sentence, std::span<const Trial> trials) {
+  static constexpr auto kOpenings =
+      std::to_array<std::string_view>({"It began to flake ", "Its rate changed ", "Last good: ", "First bad: "});
+  if (std::ranges::none_of(kOpenings, [&](std::string_view opening) { return sentence.starts_with(opening); }))
+    return std::nullopt;
+  std::map<size_t, RecordId> named;  // by their place in the sentence
+  for (const Trial& trial : trials) {
+    const size_t at = sentence.find(describe_run(history, trial.record));
+    if (at != std::string_view::npos) named[at] = trial.record;
+  }
+  const bool is_range = sentence.starts_with("Last good: ") || sentence.find(" between ") != std::string_view::npos;
+  if (named.size() != (is_range ? 2U : 1U)) return std::nullopt;
+  return Onset{is_range ? named.begin()->second : kNone, named.rbegin()->second, sentence};
+}
+
 /// `keys` are those of a subject that name such a thing, and `is_meant` says whether a name there is this one's.
 template <class IsMeant>
 void complete(const analysis::Analysis& analysis, TestOrJobExplanation& explanation,
@@ -58,6 +92,7 @@ void complete(const analysis::Analysis& analysis, TestOrJobExplanation& explanat
   name_parts(history, parts);
   for (const Part& part : parts) std::ranges::copy(part.trials, std::back_inserter(explanation.trials));
   std::ranges::stable_sort(explanation.trials, {}, &Trial::record);
+  explanation.commonest = messages_of(history, explanation.trials);
 
   for (const char* key : keys) {
     for (const model::ReportedFinding& finding : analysis.findings) {
@@ -95,18 +130,26 @@ std::string TestOrJobExplanation::strip() const {
   return letters;
 }
 
-std::vector<TestOrJobExplanation::Message> TestOrJobExplanation::messages() const {
-  std::map<std::string_view, Message> by_signature;
-  for (const Trial& trial : trials) {
-    if (!trial.text.line.size) continue;
-    Message& message = by_signature[from_abi(trial.text.signature)];
-    message = {from_abi(trial.text.line), message.count + 1};
+std::optional<Onset> TestOrJobExplanation::onset(const History& history) const {
+  for (const model::ReportedFinding* finding : findings) {
+    for (const std::string& detail : finding->details) {
+      if (const std::optional<Onset> found = onset_in(history, detail, trials)) return found;
+    }
+    // A lesser finding's onset would be taken for this one's.
+    if (finding->role == Role::flakiness) break;
   }
-  std::vector<Message> all;
-  all.reserve(by_signature.size());
-  for (const auto& entry : by_signature) all.push_back(entry.second);
-  std::ranges::stable_sort(all, std::greater(), &Message::count);
-  return all;
+  return std::nullopt;
+}
+
+FailureWords words_of(const History& history, const Trial& trial) {
+  if (!trial.recovered) return {from_abi(trial.text.line), std::string(from_abi(trial.text.signature))};
+  for (const Result& attempt : history.tries(history.record(trial.record), trial.test)) {
+    const std::string_view message = trim(history.text(attempt.message));
+    if (attempt.outcome != outcome::fail || message.empty()) continue;
+    const std::string_view line = trim(message.substr(0, message.find('\n')));
+    return {line, verdict::index::mask_line(line)};
+  }
+  return {};
 }
 
 TestOrJobExplanation explain_test(const analysis::Analysis& analysis, const TestTimelines& timelines,

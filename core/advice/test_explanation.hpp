@@ -16,6 +16,22 @@ struct Part {
   Tally tally() const { return Tally(trials); }
 };
 
+/// What a failure said. Both are empty if it said nothing.
+struct FailureWords {
+  std::string_view line{};
+  std::string signature{};
+};
+
+/// Also for a test that passed on a retry inside its job, which has no verdict to say it.
+FailureWords words_of(const History& history, const Trial& trial);
+
+/// When a test or a job began to fail, or to fail more often: after one of its runs, and by another.
+struct Onset {
+  RecordId after = kNone;  ///< kNone if it is unknown
+  RecordId by = kNone;
+  std::string_view sentence{};  ///< in which its finding says so
+};
+
 /// All that the history says of the tests, or the jobs, that have or had one name.
 struct TestOrJobExplanation {
   struct Message {
@@ -28,12 +44,15 @@ struct TestOrJobExplanation {
   std::vector<Trial> trials{};  ///< of all the parts, oldest first
   std::string headline{};
   std::vector<const model::ReportedFinding*> findings{};
+  std::vector<Message> commonest{};
 
   std::vector<Trial> failures() const;
   /// Its latest results.
   std::string strip() const;
   /// The commonest first.
-  std::vector<Message> messages() const;
+  const std::vector<Message>& messages() const { return commonest; }
+  /// That of the weightiest finding that names one. Nothing for what has flaked since the history began.
+  std::optional<Onset> onset(const History& history) const;
 };
 
 /// With no part if there is no such test. `repo` keeps only the parts of one repository.

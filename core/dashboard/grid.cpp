@@ -18,6 +18,8 @@ struct Column {
   std::vector<const GridResult*> results;
   bool failed = false;
   bool is_onset = false;
+  bool is_before_range = false;
+  bool ends_range = false;
   bool shown = false;
 };
 
@@ -59,7 +61,7 @@ void choose_columns(std::map<uint32_t, Column>& columns) {
   size_t owed = columns.size() <= kMostColumns ? kMostColumns : kLatestColumns;
   for (Column& column : columns | std::views::values | std::views::reverse) {
     if (column.is_onset) owed = std::max(owed, kColumnsBeforeOnset + 1);
-    column.shown = owed > 0 || (column.failed && shown < kMostColumns);
+    column.shown = owed > 0 || column.is_before_range || column.ends_range || (column.failed && shown < kMostColumns);
     shown += column.shown;
     if (owed) --owed;
   }
@@ -74,6 +76,8 @@ report::Json column_json(const History& history, const Column& column, const std
   report::put_time(object, "at", time_of(record));
   if (record.pr) object["pr"] = record.pr;
   if (column.is_onset) object["onset"] = true;
+  if (column.is_before_range) object["onset_after"] = true;
+  if (column.ends_range) object["onset_by"] = true;
   report::Json& results = object["results"] = report::Json::array();
   for (const GridResult* result : column.results) {
     report::Json& entry =
@@ -88,7 +92,8 @@ report::Json column_json(const History& history, const Column& column, const std
 
 }  // namespace
 
-void put_grid(report::Json& object, const History& history, std::span<const GridResult> results, RecordId onset) {
+void put_grid(report::Json& object, const History& history, std::span<const GridResult> results, RecordId first_failure,
+              const advice::Onset& onset) {
   const std::map<RowKey, size_t> rows = put_rows(object, history, results);
   std::map<uint32_t, Column> columns;
   for (const GridResult& result : results) {
@@ -96,7 +101,9 @@ void put_grid(report::Json& object, const History& history, std::span<const Grid
     Column& column = columns[history.links(result.trial.record).revision];
     column.results.push_back(&result);
     column.failed |= result.trial.failed;
-    column.is_onset |= result.trial.record == onset;
+    column.is_onset |= result.trial.record == first_failure;
+    column.is_before_range |= result.trial.record == onset.after;
+    column.ends_range |= result.trial.record == onset.by;
   }
   choose_columns(columns);
 

@@ -4,6 +4,7 @@
 #include <flakecast/timelines.hpp>
 #include <span>
 
+#include "advice/test_explanation.hpp"
 #include "report/json_parts.hpp"
 
 namespace flakecast::dashboard {
@@ -17,7 +18,8 @@ struct GridResult {
 };
 
 /// Sets `rows`, `columns` and `rows_total`. In a long history, calm commits are only counted.
-/// The column of the record `onset`, which may be kNone, is always there.
-void put_grid(report::Json& object, const History& history, std::span<const GridResult> results, RecordId onset);
+/// The columns of `first_failure`, which may be kNone, and of both ends of the onset are always there.
+void put_grid(report::Json& object, const History& history, std::span<const GridResult> results, RecordId first_failure,
+              const advice::Onset& onset);
 
 }  // namespace flakecast::dashboard

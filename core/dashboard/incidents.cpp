@@ -14,10 +14,9 @@ report::Json stored_json(const model::Incident& incident, Time now) {
   return object;
 }
 
-report::Json evidence_json(const History& history, std::span<const RecordId> records) {
-  constexpr size_t kMostEvidence = 50;
+report::Json evidence_json(const History& history, std::span<const RecordId> records, bool all) {
   report::Json list = report::Json::array();
-  for (const RecordId id : records.last(std::min(records.size(), kMostEvidence))) {
+  for (const RecordId id : all ? records : records.last(std::min(records.size(), kEvidenceAtFirst))) {
     const Record& record = history.record(id);
     report::Json& object = list.emplace_back(report::record_json(history, record));
     report::put_text(object, "runner", history.text(record.runner));
@@ -56,15 +55,15 @@ report::Json brief_json(const Snapshot& snapshot, const model::ReportedFinding& 
   return object;
 }
 
-std::vector<report::Json> all_briefs(const Snapshot& snapshot) {
+std::vector<report::Json> all_briefs(const Snapshot& snapshot, const Filter& filter) {
   std::vector<report::Json> briefs;
   std::set<std::string_view> found;
   for (const model::ReportedFinding& finding : snapshot.analysis().findings) {
-    briefs.push_back(brief_json(snapshot, finding));
+    if (filter.has(finding)) briefs.push_back(brief_json(snapshot, finding));
     found.insert(finding.id);
   }
   for (const model::Incident& incident : snapshot.incidents()) {
-    if (found.contains(incident.id) || !incident.merged_into.empty()) continue;
+    if (found.contains(incident.id) || !incident.merged_into.empty() || !filter.has(incident)) continue;
     briefs.emplace_back(stored_json(incident, snapshot.history().now())).erase("evidence");
   }
   std::ranges::stable_sort(briefs, std::greater(), [](const report::Json& brief) {
@@ -75,21 +74,22 @@ std::vector<report::Json> all_briefs(const Snapshot& snapshot) {
   return briefs;
 }
 
-report::Json incidents_view(const Snapshot& snapshot) {
-  std::vector<report::Json> briefs = all_briefs(snapshot);
+report::Json incidents_view(const Snapshot& snapshot, const Filter& filter) {
+  std::vector<report::Json> briefs = all_briefs(snapshot, filter);
   const size_t total = briefs.size();
   briefs.resize(std::min(total, kMostIncidents));
   return {{"total", total}, {"incidents", briefs}};
 }
 
-report::Json incident_view(const Snapshot& snapshot, std::string_view id) {
+report::Json incident_view(const Snapshot& snapshot, std::string_view id, bool all_evidence) {
   const analysis::Analysis& analysis = snapshot.analysis();
   const auto finding = std::ranges::find(analysis.findings, id, &model::ReportedFinding::id);
   report::Json object;
   if (finding != analysis.findings.end()) {
-    const TimeAxis axis(analysis.history(), 120);
+    const TimeAxis axis = TimeAxis::around(analysis.history(), finding->first_seen,
+                                           finding->resolved ? finding->last_seen : analysis.history().now());
     object = brief_json(snapshot, *finding);
-    object["evidence"] = evidence_json(analysis.history(), finding->records);
+    object["evidence"] = evidence_json(analysis.history(), finding->records, all_evidence);
     object["evidence_total"] = finding->records.size();
     object["axis"] = axis.json();
     object["counts"] = axis.count(analysis.history(), finding->records);
@@ -107,12 +107,12 @@ report::Json incident_view(const Snapshot& snapshot, std::string_view id) {
   return object;
 }
 
-report::Json flaky_view(const Snapshot& snapshot) {
+report::Json flaky_view(const Snapshot& snapshot, const Filter& filter) {
   const TimeAxis axis(snapshot.history(), 45);
   report::Json list = report::Json::array();
   size_t total = 0;
   for (const model::ReportedFinding& finding : snapshot.analysis().findings) {
-    if (finding.role != Role::flakiness || ++total > kMostIncidents) continue;
+    if (finding.role != Role::flakiness || !filter.has(finding) || ++total > kMostIncidents) continue;
     list.emplace_back(brief_json(snapshot, finding))["counts"] = axis.count(snapshot.history(), finding.records);
   }
   return {{"axis", axis.json()}, {"total", total}, {"flaky", std::move(list)}};

@@ -26,13 +26,13 @@ struct Period {
 
 bool has_result(const Record& record) { return is_decided(record) || is_red(record); }
 
-Period period_between(const History& history, Time after, Time until) {
+Period period_between(const History& history, const Filter& filter, Time after, Time until) {
   Period period;
   for (RecordId id = 0; id < history.records().size(); ++id) {
     const Record& record = history.record(id);
-    if (time_of(record) <= after || time_of(record) > until || !has_result(record)) continue;
+    if (time_of(record) <= after || time_of(record) > until || !has_result(record) || !filter.has_job(id)) continue;
     ++period.jobs;
-    if (const Verdict* verdict = history.verdict_of(id); verdict && is_noise(verdict->cause))
+    if (const Verdict* verdict = history.verdict_of(id); verdict && is_noise(verdict->cause) && filter.has_red(id))
       period.noise.push_back(id);
   }
   return period;
@@ -48,20 +48,22 @@ std::string_view direction_of(const Period& before, const Period& recent) {
 }
 
 /// The last week against the one before, or the halves of a shorter history.
-report::Json trend_json(const History& history) {
+report::Json trend_json(const History& history, const Filter& filter) {
   const Time now = history.now();
   const int64_t days = std::clamp<int64_t>((now - first_time(history) + kDay) / (2 * kDay), 1, 7);
-  const Period recent = period_between(history, now - days * kDay, now);
-  const Period before = period_between(history, now - 2 * days * kDay, now - days * kDay);
+  const Period recent = period_between(history, filter, now - days * kDay, now);
+  const Period before = period_between(history, filter, now - 2 * days * kDay, now - days * kDay);
   return {{"days", days},
           {"direction", direction_of(before, recent)},
           {"recent", recent.json(history)},
           {"before", before.json(history)}};
 }
 
-void put_causes(report::Json& object, const History& history, const TimeAxis& days) {
+void put_causes(report::Json& object, const History& history, const Filter& filter, const TimeAxis& days) {
   std::array<std::vector<RecordId>, kCauseNames.size()> reds;
-  for (const Verdict& verdict : history.verdicts()) reds[verdict.cause].push_back(verdict.record);
+  for (const Verdict& verdict : history.verdicts()) {
+    if (filter.has_red(verdict.record)) reds[verdict.cause].push_back(verdict.record);
+  }
   report::Json& causes = object["causes"] = report::Json::array();
   for (size_t of = 0; of < reds.size(); ++of) {
     if (reds[of].empty()) continue;
@@ -72,10 +74,10 @@ void put_causes(report::Json& object, const History& history, const TimeAxis& da
   }
 }
 
-std::vector<uint32_t> count_jobs(const History& history, const TimeAxis& days) {
+std::vector<uint32_t> count_jobs(const History& history, const Filter& filter, const TimeAxis& days) {
   std::vector<RecordId> jobs;
   for (RecordId id = 0; id < history.records().size(); ++id) {
-    if (has_result(history.record(id))) jobs.push_back(id);
+    if (has_result(history.record(id)) && filter.has_job(id)) jobs.push_back(id);
   }
   return days.count(history, jobs);
 }
@@ -95,9 +97,9 @@ std::vector<report::Json> folded_briefs(std::vector<report::Json> briefs) {
   return briefs;
 }
 
-void put_incidents(report::Json& object, const Snapshot& snapshot) {
+void put_incidents(report::Json& object, const Snapshot& snapshot, const Filter& filter) {
   constexpr size_t kMostShown = 6;
-  std::vector<report::Json> briefs = all_briefs(snapshot);
+  std::vector<report::Json> briefs = all_briefs(snapshot, filter);
   for (const std::string_view severity : kSeverityNames) object["open"][severity] = 0;
   std::vector<report::Json> gravest;
   for (const report::Json& brief : briefs) {
@@ -120,6 +122,17 @@ void put_incidents(report::Json& object, const Snapshot& snapshot) {
   object["costliest"] = briefs;
 }
 
+/// Sets `newest_job_at`, and the same for each repository in `newest_jobs`.
+void put_newest_jobs(report::Json& object, const History& history) {
+  std::map<Name, Time> newest;
+  for (const Record& record : history.records()) newest[record.repo] = std::max(newest[record.repo], time_of(record));
+  report::Json& list = object["newest_jobs"] = report::Json::array();
+  for (const auto& [repo, time] : newest) {
+    if (time) list.push_back({{"repo", history.text(repo)}, {"at", format_time(time)}});
+  }
+  if (!newest.empty()) report::put_time(object, "newest_job_at", std::ranges::max(newest | std::views::values));
+}
+
 }  // namespace
 
 report::Json summary_view(const Snapshot& snapshot) {
@@ -128,6 +141,11 @@ report::Json summary_view(const Snapshot& snapshot) {
   std::set<std::string_view> repos;
   for (const Series& series : history.series()) repos.insert(history.text(history.record(series.first).repo));
   report::Json object{{"repos", repos}, {"runs", history.runs().size()}, {"jobs", history.records().size()}};
+  model::Texts owners;
+  for (const model::ReportedFinding& finding : snapshot.analysis().findings)
+    owners.insert(finding.owners.begin(), finding.owners.end());
+  object["owners"] = owners;
+  put_newest_jobs(object, history);
   report::put_time(object, "since", first_time(history));
   report::put_time(object, "as_of", history.now());
   report::put_time(object, "window_start", snapshot.window_start());
@@ -138,12 +156,13 @@ report::Json summary_view(const Snapshot& snapshot) {
   return object;
 }
 
-report::Json overview_view(const Snapshot& snapshot) {
+report::Json overview_view(const Snapshot& snapshot, const Filter& filter) {
   const History& history = snapshot.history();
   const TimeAxis days = TimeAxis::daily(history);
-  report::Json object{{"axis", days.json()}, {"jobs", count_jobs(history, days)}, {"trend", trend_json(history)}};
-  put_causes(object, history, days);
-  put_incidents(object, snapshot);
+  report::Json object{
+      {"axis", days.json()}, {"jobs", count_jobs(history, filter, days)}, {"trend", trend_json(history, filter)}};
+  put_causes(object, history, filter, days);
+  put_incidents(object, snapshot, filter);
   return object;
 }
 

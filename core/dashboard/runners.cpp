@@ -3,6 +3,7 @@
 
 #include "dashboard/time_axis.hpp"
 #include "dashboard/views.hpp"
+#include "report/advice_json.hpp"
 
 namespace flakecast::dashboard {
 namespace {
@@ -21,13 +22,13 @@ bool is_about_machines(const model::ReportedFinding& finding) {
 }
 
 /// Those with most faults first, and then the busiest.
-std::vector<Workload> workloads_by(const analysis::Analysis& analysis, Name Record::* field,
-                                   const std::string& subject_key) {
+std::vector<Workload> workloads_by(const analysis::Analysis& analysis, const Filter& filter, Name Record::*field) {
+  const std::string subject_key = field == &Record::pool ? "pools" : "runners";
   const History& history = analysis.history();
   std::map<Name, Workload> workloads;
   for (RecordId id = 0; id < history.records().size(); ++id) {
     const Record& record = history.record(id);
-    if (!(record.*field) || record.outcome == outcome::skipped) continue;
+    if (!(record.*field) || record.outcome == outcome::skipped || !filter.has_job(id)) continue;
     Workload& workload = workloads[record.*field];
     workload.name = record.*field;
     workload.jobs.push_back(id);
@@ -37,6 +38,7 @@ std::vector<Workload> workloads_by(const analysis::Analysis& analysis, Name Reco
   for (const model::ReportedFinding& finding : analysis.findings) {
     if (analysis::subject_texts(finding, subject_key).empty() && analysis::subject_texts(finding, "runners").empty())
       continue;
+    if (!filter.has(finding)) continue;
     for (const RecordId id : finding.records) {
       const Time time = time_of(history.record(id));
       if (const auto found = workloads.find(history.record(id).*field); found != workloads.end())
@@ -45,6 +47,7 @@ std::vector<Workload> workloads_by(const analysis::Analysis& analysis, Name Reco
   }
   std::vector<Workload> ranked;
   std::ranges::move(workloads | std::views::values, std::back_inserter(ranked));
+  if (filter.names_owner()) std::erase_if(ranked, [](const Workload& workload) { return workload.findings.empty(); });
   std::ranges::stable_sort(ranked, std::greater(), [](const Workload& workload) {
     return std::tuple(!workload.findings.empty(), workload.faults.size(), workload.jobs.size());
   });
@@ -65,15 +68,49 @@ report::Json workload_json(const History& history, const TimeAxis& axis, const W
           {"marks", std::move(marks)}};
 }
 
+/// The runners of a pool, or the pools of a runner: those with most faults first, and then the busiest.
+void put_related(report::Json& object, const History& history, const Workload& workload, Name Record::*field) {
+  constexpr size_t kMostRelated = 200;
+  std::map<Name, std::pair<uint32_t, uint32_t>> counts;
+  for (const RecordId id : workload.faults) ++counts[history.record(id).*field].first;
+  for (const RecordId id : workload.jobs) ++counts[history.record(id).*field].second;
+  counts.erase(0);
+  std::vector<std::pair<Name, std::pair<uint32_t, uint32_t>>> ranked(counts.begin(), counts.end());
+  std::ranges::stable_sort(ranked, std::greater(), [](const auto& entry) { return entry.second; });
+  object["related_total"] = ranked.size();
+  report::Json& list = object["related"] = report::Json::array();
+  for (const auto& [name, count] : ranked | std::views::take(kMostRelated))
+    list.push_back({{"name", history.text(name)}, {"faults", count.first}, {"jobs", count.second}});
+}
+
 }  // namespace
 
-report::Json runners_view(const Snapshot& snapshot) {
-  constexpr size_t kMostPools = 60;
+report::Json machine_view(const Snapshot& snapshot, Name Record::*field, std::string_view name) {
+  const analysis::Analysis& analysis = snapshot.analysis();
+  const History& history = analysis.history();
+  const advice::Machine machine{field, history.find_name(name)};
+  const std::vector<Workload> workloads = workloads_by(analysis, Filter(analysis), field);
+  const auto workload = std::ranges::find(workloads, machine.name, &Workload::name);
+  if (workload == workloads.end()) return nullptr;
+  report::Json object = report::Json::parse(report::explanation_json(analysis, {.machine = machine}));
+  for (report::Json& finding : object["findings"]) {
+    finding = brief_json(snapshot,
+                         *std::ranges::find(analysis.findings, finding.value("id", ""), &model::ReportedFinding::id));
+  }
+  const TimeAxis axis(history, 90);
+  object["axis"] = axis.json();
+  object["workload"] = workload_json(history, axis, *workload);
+  put_related(object, history, *workload, field == &Record::pool ? &Record::runner : &Record::pool);
+  return object;
+}
+
+report::Json runners_view(const Snapshot& snapshot, const Filter& filter) {
+  constexpr size_t kMostPools = 200;
   constexpr size_t kMostMachines = 20;
   constexpr size_t kMostBriefs = 100;
   const analysis::Analysis& analysis = snapshot.analysis();
   const TimeAxis axis(analysis.history(), 90);
-  const std::vector<Workload> pools = workloads_by(analysis, &Record::pool, "pools");
+  const std::vector<Workload> pools = workloads_by(analysis, filter, &Record::pool);
   report::Json object{{"axis", axis.json()},
                       {"pools_total", pools.size()},
                       {"pools", report::Json::array()},
@@ -81,12 +118,12 @@ report::Json runners_view(const Snapshot& snapshot) {
                       {"incidents", report::Json::array()}};
   for (const Workload& pool : pools | std::views::take(kMostPools))
     object["pools"].push_back(workload_json(analysis.history(), axis, pool));
-  for (const Workload& machine : workloads_by(analysis, &Record::runner, "runners")) {
+  for (const Workload& machine : workloads_by(analysis, filter, &Record::runner)) {
     if (!machine.findings.empty() && object["machines"].size() < kMostMachines)
       object["machines"].push_back(workload_json(analysis.history(), axis, machine));
   }
   for (const model::ReportedFinding& finding : analysis.findings) {
-    if (is_about_machines(finding) && object["incidents"].size() < kMostBriefs)
+    if (is_about_machines(finding) && filter.has(finding) && object["incidents"].size() < kMostBriefs)
       object["incidents"].push_back(brief_json(snapshot, finding));
   }
   return object;

@@ -1,43 +1,67 @@
 #include <algorithm>
-#include <numeric>
 
 #include "dashboard/views.hpp"
 #include "report/advice_json.hpp"
 
 namespace flakecast::dashboard {
+namespace {
 
-std::vector<uint32_t> runs_by_age(const History& history) {
-  std::vector<uint32_t> runs(history.runs().size());
-  std::iota(runs.begin(), runs.end(), 0);
-  std::ranges::sort(runs, std::greater(), [&](uint32_t run) { return history.records_of(history.runs()[run]).back(); });
-  return runs;
+report::Json run_state_json(const History& history, uint32_t run) {
+  report::Json object = report::run_facts_json(history, run);
+  object["state"] = advice::state_of_run(history, run);
+  return object;
 }
 
-report::Json runs_view(const Snapshot& snapshot) {
-  constexpr size_t kMostRuns = 500;
+void put_newer_run(report::Json& object, const Snapshot& snapshot, uint32_t run) {
+  if (const uint32_t newer = snapshot.runs().newer_than(run); newer != kNone)
+    object["newer"] = run_state_json(snapshot.history(), newer);
+}
+
+}  // namespace
+
+bool has_red_in(const History& history, const Filter& filter, uint32_t run) {
+  return std::ranges::any_of(history.records_of(history.runs()[run]),
+                             [&](RecordId id) { return history.verdict_of(id) && filter.has_red(id); });
+}
+
+report::Json run_row_json(const Snapshot& snapshot, uint32_t run) {
   const History& history = snapshot.history();
+  std::map<std::string_view, uint32_t> verdicts;
+  for (const RecordId id : history.records_of(history.runs()[run])) {
+    if (const Verdict* verdict = history.verdict_of(id)) ++verdicts[to_string(verdict->cause)];
+  }
+  report::Json object = run_state_json(history, run);
+  object["verdicts"] = verdicts;
+  put_newer_run(object, snapshot, run);
+  return object;
+}
+
+report::Json runs_view(const Snapshot& snapshot, const Filter& filter) {
+  constexpr size_t kMostRuns = 500;
   report::Json list = report::Json::array();
   size_t total = 0;
-  for (const uint32_t run : runs_by_age(history)) {
-    std::map<std::string_view, uint32_t> verdicts;
-    for (const RecordId id : history.records_of(history.runs()[run])) {
-      if (const Verdict* verdict = history.verdict_of(id)) ++verdicts[to_string(verdict->cause)];
-    }
-    if (!verdicts.empty() && ++total <= kMostRuns)
-      list.emplace_back(report::run_facts_json(history, run))["verdicts"] = verdicts;
+  for (const uint32_t run : snapshot.runs().newest_first()) {
+    if (has_red_in(snapshot.history(), filter, run) && ++total <= kMostRuns)
+      list.push_back(run_row_json(snapshot, run));
   }
   return {{"total", total}, {"runs", std::move(list)}};
 }
 
 report::Json run_view(const Snapshot& snapshot, std::string_view repo, std::string_view id) {
   const History& history = snapshot.history();
-  const Name name = history.find_name(id);
-  for (uint32_t run = 0; name && run < history.runs().size(); ++run) {
-    const Record& last = advice::last_record(history, run);
-    if (last.run_id == name && (repo.empty() || history.text(last.repo) == repo))
-      return report::Json::parse(report::explanation_json(snapshot.analysis(), {.runs = {run}}));
+  std::map<std::string_view, uint32_t> by_repo;
+  for (const uint32_t run : snapshot.runs().with_id(id))
+    by_repo.emplace(history.text(advice::last_record(history, run).repo), run);
+  const auto shown = repo.empty() ? by_repo.begin() : by_repo.find(repo);
+  if (shown == by_repo.end()) return nullptr;
+  report::Json object = report::Json::parse(report::explanation_json(snapshot.analysis(), {.runs = {shown->second}}));
+  put_newer_run(object, snapshot, shown->second);
+  put_marks(object, snapshot, shown->first, [&](const marks::Mark& mark) { return mark.run == id; });
+  for (const auto& [other, run] : by_repo) {
+    if (other != shown->first) object["namesakes"].push_back(run_state_json(history, run));
   }
-  return nullptr;
+  object["state"] = advice::state_of_run(history, shown->second);
+  return object;
 }
 
 }  // namespace flakecast::dashboard

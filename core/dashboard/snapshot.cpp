@@ -4,25 +4,33 @@
 
 #include "dashboard/views.hpp"
 #include "model/bad_request.hpp"
-#include "report/advice_json.hpp"
 
 namespace flakecast::dashboard {
 namespace {
 
-/// Of a view's parameters, the first is needed.
+struct Parameters {
+  std::vector<std::string> keys{};
+  bool needs_first = false;
+};
+
 void check_request(std::string_view view, const Query& query) {
-  static const std::map<std::string_view, std::vector<std::string>> kParameters{{"summary", {}},
-                                                                                {"overview", {}},
-                                                                                {"incidents", {}},
-                                                                                {"flaky", {}},
-                                                                                {"runners", {}},
-                                                                                {"releases", {}},
-                                                                                {"runs", {}},
-                                                                                {"audit", {}},
-                                                                                {"incident", {"id"}},
-                                                                                {"test", {"name", "repo"}},
-                                                                                {"job", {"name", "repo"}},
-                                                                                {"run", {"id", "repo"}}};
+  static const Parameters kFilter{{"repo", "owner"}};
+  static const std::map<std::string_view, Parameters> kParameters{{"summary", {}},
+                                                                  {"overview", kFilter},
+                                                                  {"incidents", kFilter},
+                                                                  {"flaky", kFilter},
+                                                                  {"owners", kFilter},
+                                                                  {"runners", kFilter},
+                                                                  {"releases", kFilter},
+                                                                  {"runs", kFilter},
+                                                                  {"audit", kFilter},
+                                                                  {"search", {{"q", "repo", "owner"}, true}},
+                                                                  {"incident", {{"id", "evidence"}, true}},
+                                                                  {"test", {{"name", "repo"}, true}},
+                                                                  {"job", {{"name", "repo"}, true}},
+                                                                  {"run", {{"id", "repo"}, true}},
+                                                                  {"runner", {{"name"}, true}},
+                                                                  {"pool", {{"name"}, true}}};
   const auto known = kParameters.find(view);
   if (known == kParameters.end()) {
     std::vector<std::string> views;
@@ -31,41 +39,48 @@ void check_request(std::string_view view, const Query& query) {
     throw model::BadRequest("there is no view at /api/{}; the views are {}", printable(view),
                             listed(views, views.size()));
   }
-  const std::vector<std::string>& keys = known->second;
+  const std::vector<std::string>& keys = known->second.keys;
   for (const auto& entry : query) {
     if (std::ranges::count(keys, entry.first)) continue;
     throw model::BadRequest(R"(/api/{} has no parameter "{}"; it takes {})", view, printable(entry.first),
                             keys.empty() ? "none" : listed(keys, keys.size()));
   }
-  if (!keys.empty() && (!query.contains(keys.front()) || query.at(keys.front()).empty()))
+  if (known->second.needs_first && (!query.contains(keys.front()) || query.at(keys.front()).empty()))
     throw model::BadRequest(R"(/api/{} needs the parameter "{}")", view, keys.front());
+  if (query.contains("evidence") && query.at("evidence") != "all")
+    throw model::BadRequest(R"(the parameter "evidence" must be all, or left out)");
 }
 
 report::Json view_json(const Snapshot& snapshot, std::string_view view, const Query& query) {
   const auto parameter = [&](const char* key) { return query.contains(key) ? query.at(key) : ""; };
   if (view == "summary") return summary_view(snapshot);
-  if (view == "overview") return overview_view(snapshot);
-  if (view == "incidents") return incidents_view(snapshot);
-  if (view == "incident") return incident_view(snapshot, parameter("id"));
-  if (view == "flaky") return flaky_view(snapshot);
+  if (view == "incident") return incident_view(snapshot, parameter("id"), query.contains("evidence"));
   if (view == "test") return test_view(snapshot, parameter("repo"), parameter("name"));
   if (view == "job") return job_view(snapshot, parameter("repo"), parameter("name"));
-  if (view == "runners") return runners_view(snapshot);
-  if (view == "releases") return releases_view(snapshot);
-  if (view == "runs") return runs_view(snapshot);
   if (view == "run") return run_view(snapshot, parameter("repo"), parameter("id"));
+  if (view == "runner") return machine_view(snapshot, &Record::runner, parameter("name"));
+  if (view == "pool") return machine_view(snapshot, &Record::pool, parameter("name"));
+  const Filter filter(snapshot.analysis(), parameter("repo"), parameter("owner"));
+  if (view == "overview") return overview_view(snapshot, filter);
+  if (view == "incidents") return incidents_view(snapshot, filter);
+  if (view == "flaky") return flaky_view(snapshot, filter);
+  if (view == "owners") return owners_view(snapshot, filter);
+  if (view == "runners") return runners_view(snapshot, filter);
+  if (view == "releases") return releases_view(snapshot, filter);
+  if (view == "runs") return runs_view(snapshot, filter);
+  if (view == "audit") return audit_view(snapshot, filter);
+  if (view == "search") return search_view(snapshot, filter, parameter("q"));
   return nullptr;
 }
 
 }  // namespace
 
-Snapshot::Snapshot(SnapshotContent content) : content_(std::move(content)) {
+Snapshot::Snapshot(SnapshotContent content) : content_(std::move(content)), runs_(history()) {
   for (const model::Incident& followed : incidents()) incidents_by_id_[followed.id] = &followed;
 }
 
 std::optional<std::string> Snapshot::document(std::string_view view, const Query& query) const {
   check_request(view, query);
-  if (view == "audit") return audit();
   const report::Json json = view_json(*this, view, query);
   return json.is_null() ? std::nullopt : std::optional(report::json_text(json));
 }
@@ -86,18 +101,10 @@ std::optional<std::vector<model::AlertState>> Snapshot::alerts_about(std::string
   return std::nullopt;
 }
 
-const std::string& Snapshot::audit() const {
-  constexpr size_t kMostMistakes = 100;
+const advice::Audit& Snapshot::audit() const {
   const std::scoped_lock lock(audit_mutex_);
-  if (audit_.empty()) {
-    report::Json json = report::Json::parse(report::audit_json(history(), content_.audit(analysis())));
-    for (const char* part : {"verdicts", "gate"}) {
-      report::Json& real = json[part]["real"];
-      if (real.size() > kMostMistakes) real.erase(real.begin(), real.end() - kMostMistakes);
-    }
-    audit_ = report::json_text(json);
-  }
-  return audit_;
+  if (!audit_) audit_ = content_.audit(analysis());
+  return *audit_;
 }
 
 }  // namespace flakecast::dashboard

@@ -6,6 +6,8 @@
 #include <mutex>
 
 #include "advice/audit.hpp"
+#include "dashboard/run_index.hpp"
+#include "marks/marks.hpp"
 #include "model/alert.hpp"
 #include "model/diagnostics.hpp"
 #include "model/incident.hpp"
@@ -22,6 +24,7 @@ struct SnapshotContent {
   std::vector<std::optional<size_t>> explanations{};  ///< for each finding, the graver one that its reds belong to
   Time window_start = 0;                              ///< 0 without a store
   int64_t older_records = 0;  ///< in the store, from before the window; counted only if the window has none
+  std::vector<marks::Mark> marks{};
 
   // Asked only when a page needs them, from any thread.
   std::function<advice::Audit(const analysis::Analysis&)> audit{};
@@ -40,6 +43,8 @@ class Snapshot {
   const analysis::Analysis& analysis() const { return content_.analysis; }
   const History& history() const { return analysis().history(); }
   const model::Diagnostics& diagnostics() const { return content_.diagnostics; }
+  const RunIndex& runs() const { return runs_; }
+  const std::vector<marks::Mark>& marks() const { return content_.marks; }
   bool has_store() const { return content_.read_alerts != nullptr; }
   Time window_start() const { return content_.window_start; }
   int64_t older_records() const { return content_.older_records; }
@@ -60,18 +65,19 @@ class Snapshot {
   const model::ReportedFinding* explanation_of(const model::ReportedFinding& finding) const;
   /// As of now, since alerts are delivered after the analysis. Nothing if they cannot be read.
   std::optional<std::vector<model::AlertState>> alerts_about(std::string_view id) const;
+  /// Worked out at first use, since it takes a second analysis.
+  const advice::Audit& audit() const;
 
  private:
   size_t position_of(const model::ReportedFinding& finding) const { return &finding - analysis().findings.data(); }
-  /// Worked out at first use, since it takes a second analysis.
-  const std::string& audit() const;
 
   SnapshotContent content_;
+  RunIndex runs_;
   std::map<std::string_view, const model::Incident*> incidents_by_id_;
   mutable std::mutex timelines_mutex_;
   mutable std::optional<TestTimelines> timelines_;
   mutable std::mutex audit_mutex_;
-  mutable std::string audit_;
+  mutable std::optional<advice::Audit> audit_;
 };
 
 }  // namespace flakecast::dashboard

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <flakecast/describe.hpp>
 #include <ranges>
 #include <set>
 
@@ -28,9 +29,10 @@ std::string_view choose_repo(Json& object, const History& history, std::string_v
 
 Json signatures_json(const History& history, std::span<const Trial> trials) {
   constexpr size_t kMostSignatures = 12;
-  std::map<std::string_view, std::vector<const Trial*>> by_signature;
+  std::map<std::string, std::vector<const Trial*>> by_signature;
   for (const Trial& trial : trials) {
-    if (trial.failed && trial.text.line.size) by_signature[from_abi(trial.text.signature)].push_back(&trial);
+    const advice::FailureWords words = advice::words_of(history, trial);
+    if (trial.failed && !words.line.empty()) by_signature[words.signature].push_back(&trial);
   }
   std::vector<std::vector<const Trial*>> groups;
   std::ranges::move(by_signature | std::views::values, std::back_inserter(groups));
@@ -41,7 +43,7 @@ Json signatures_json(const History& history, std::span<const Trial> trials) {
     std::map<std::string_view, uint32_t> verdicts;
     for (const Trial* trial : group) ++verdicts[to_string(trial->cause)];
     Json& entry =
-        list.emplace_back(Json{{"line", from_abi(group.back()->text.line)},
+        list.emplace_back(Json{{"line", advice::words_of(history, *group.back()).line},
                                {"count", group.size()},
                                {"verdicts", verdicts},
                                {"latest", report::record_json(history, history.record(group.back()->record))}});
@@ -50,25 +52,49 @@ Json signatures_json(const History& history, std::span<const Trial> trials) {
   return list;
 }
 
-void put_days(Json& object, const History& history, std::span<const Trial> trials) {
-  const TimeAxis days = TimeAxis::daily(history);
+/// The axis reaches back to the first failure, and to the start of the onset.
+void put_days(Json& object, const History& history, std::span<const Trial> trials, const advice::Onset& onset) {
   std::map<Cause, std::vector<RecordId>> failures;
+  Time earliest = 0;
   for (const Trial& trial : trials) {
     if (trial.failed) failures[trial.cause].push_back(trial.record);
+    if (!earliest && (trial.failed || trial.record == onset.after)) earliest = time_of(history.record(trial.record));
   }
+  const TimeAxis days = TimeAxis::reaching(history, earliest);
   object["axis"] = days.json();
   Json& causes = object["causes"] = Json::array();
   for (const auto& [of, records] : failures)
     causes.push_back({{"verdict", to_string(of)}, {"counts", days.count(history, records)}});
 }
 
-/// `results` are those of the grid. The onset is the first failure of the weightiest finding that has one there.
+void put_onset_range(Json& object, const History& history, const advice::Onset& onset) {
+  if (onset.by == kNone) return;
+  Json& range = object["onset_range"] = Json{{"text", onset.sentence}};
+  if (onset.after != kNone) report::put_time(range, "after", time_of(history.record(onset.after)));
+  report::put_time(range, "by", time_of(history.record(onset.by)));
+}
+
+/// Sets what the list of flaky tests says beside the tally.
+void put_flake_facts(Json& object, const History& history, const advice::TestOrJobExplanation& explanation) {
+  const stats::Interval interval = Tally(explanation.trials).interval();
+  object["rate_low"] = report::rounded(interval.low);
+  object["rate_high"] = report::rounded(interval.high);
+  object["inferred"] = std::ranges::count(explanation.trials, true, &Trial::inferred);
+  std::vector<RecordId> flakes;
+  for (const Trial& trial : explanation.trials) {
+    if (trial.is_flake()) flakes.push_back(trial.record);
+  }
+  object["platforms"] = platforms_of(history, flakes);
+}
+
+/// `results` are those of the grid. `onset` is the first failure of the weightiest finding that has one there.
 Json subject_view(const Snapshot& snapshot, Json object, const advice::TestOrJobExplanation& explanation,
                   std::span<const GridResult> results) {
   constexpr size_t kMostFindings = 10;
   const History& history = snapshot.history();
   object["headline"] = explanation.headline;
   report::put_tallies(object, history, explanation);
+  put_flake_facts(object, history, explanation);
   std::vector<Trial> trials;
   std::ranges::transform(results, std::back_inserter(trials), &GridResult::trial);
 
@@ -84,8 +110,10 @@ Json subject_view(const Snapshot& snapshot, Json object, const advice::TestOrJob
   object["incidents"] = std::move(briefs);
   if (onset != kNone) report::put_time(object, "onset", time_of(history.record(onset)));
   object["signatures"] = signatures_json(history, trials);
-  put_days(object, history, trials);
-  put_grid(object, history, results, onset);
+  const advice::Onset range = explanation.onset(history).value_or(advice::Onset());
+  put_onset_range(object, history, range);
+  put_days(object, history, trials, range);
+  put_grid(object, history, results, onset, range);
   return object;
 }
 
@@ -123,6 +151,7 @@ Json test_view(const Snapshot& snapshot, std::string_view repo, std::string_view
   Json object{{"name", name}};
   const advice::TestOrJobExplanation explanation = explain(choose_repo(object, history, repo, explain({}).parts));
   if (explanation.trials.empty()) return nullptr;
+  put_marks(object, snapshot, object.value("repo", ""), [&](const marks::Mark& mark) { return mark.test == name; });
   std::vector<GridResult> results;
   results.reserve(explanation.trials.size());
   for (const Trial& trial : explanation.trials) results.push_back(result_of_test(history, trial));
@@ -136,6 +165,8 @@ Json job_view(const Snapshot& snapshot, std::string_view repo, std::string_view 
       advice::explain_job(snapshot.analysis(), name,
                           choose_repo(object, history, repo, advice::explain_job(snapshot.analysis(), name).parts));
   if (explanation.parts.empty()) return nullptr;
+  put_marks(object, snapshot, object.value("repo", ""),
+            [&](const marks::Mark& mark) { return mark.job == name && mark.test.empty() && mark.run.empty(); });
   const Tally own(explanation.trials);
   object["own"] = {{"runs", own.runs}, {"failed", own.failures}};
   return subject_view(snapshot, std::move(object), explanation, results_of_jobs(history, explanation.parts));

@@ -9,6 +9,14 @@ namespace {
 
 constexpr int64_t kMostDays = 90;
 
+Time end_of_axis(const History& history) { return std::max(history.now(), first_time(history)); }
+
+/// 0 if no record has a time.
+Time start_of_last_days(const History& history) {
+  const Time first = first_time(history);
+  return first ? std::max(first, (end_of_axis(history) / kDay - kMostDays + 1) * kDay) : 0;
+}
+
 }  // namespace
 
 Time first_time(const History& history) {
@@ -17,15 +25,26 @@ Time first_time(const History& history) {
   return first == records.end() ? 0 : time_of(*first);
 }
 
-TimeAxis::TimeAxis(const History& history, size_t most) : TimeAxis(history, most, kHour) {}
+TimeAxis::TimeAxis(const History& history, size_t most)
+    : TimeAxis(start_of_last_days(history), end_of_axis(history), most, kHour) {}
 
-TimeAxis TimeAxis::daily(const History& history) { return {history, kMostDays, kDay}; }
+TimeAxis TimeAxis::daily(const History& history) { return reaching(history, 0); }
 
-TimeAxis::TimeAxis(const History& history, size_t most, int64_t least_step) : step_(least_step) {
-  if (!first_time(history)) return;
-  const Time last = std::max(history.now(), first_time(history));
-  const Time first = std::max(first_time(history), (last / kDay - kMostDays + 1) * kDay);
-  for (const int64_t hours : {1, 2, 3, 6, 12, 24, 48, 72, 168}) {
+TimeAxis TimeAxis::reaching(const History& history, Time earliest) {
+  const Time start = start_of_last_days(history);
+  return {earliest ? std::min(earliest, start) : start, end_of_axis(history), kMostDays, kDay};
+}
+
+TimeAxis TimeAxis::around(const History& history, Time first, Time last) {
+  constexpr size_t kMostSteps = 120;
+  const int64_t margin = std::max<int64_t>(kDay, (last - first) / 10);
+  return {first ? std::max(first - margin, first_time(history)) : 0, std::min(last + margin, end_of_axis(history)),
+          kMostSteps, kHour};
+}
+
+TimeAxis::TimeAxis(Time first, Time last, size_t most, int64_t least_step) : step_(least_step) {
+  if (!first || last < first) return;
+  for (const int64_t hours : {1, 2, 3, 6, 12, 24, 48, 72, 168, 336, 672, 2184}) {
     step_ = std::max(least_step, hours * kHour);
     start_ = first / step_ * step_;
     size_ = (last - start_) / step_ + 1;

@@ -6,12 +6,16 @@
 
 namespace flakecast::dashboard {
 
-/// The last 90 days of a history at most, in equal steps. It has none if no record has a time.
+/// A stretch of a history, in equal steps. It has none if no record has a time.
 class TimeAxis {
  public:
-  /// Takes the shortest round step that needs no more than `most` of them.
+  /// The last 90 days at most. Takes the shortest round step that needs no more than `most` of them.
   TimeAxis(const History& history, size_t most);
   static TimeAxis daily(const History& history);
+  /// As `daily`, but reaches back to `earliest` with longer steps. 0 is no time.
+  static TimeAxis reaching(const History& history, Time earliest);
+  /// From a little before `first` to a little after `last`. 0 is no time.
+  static TimeAxis around(const History& history, Time first, Time last);
 
   size_t size() const { return size_; }
   /// Nothing if the time is off the axis.
@@ -21,7 +25,7 @@ class TimeAxis {
   report::Json json() const;
 
  private:
-  TimeAxis(const History& history, size_t most, int64_t least_step);
+  TimeAxis(Time first, Time last, size_t most, int64_t least_step);
 
   Time start_ = 0;
   int64_t step_ = 0;

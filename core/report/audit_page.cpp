@@ -58,7 +58,7 @@ Line excuses_line(const advice::ExcuseScore& score, std::string_view did) {
           {fmt::format("{} proved real", with_commas(score.real.size())), Tone::strong},
           {fmt::format(" ({}{}). {} borne out, and {} never put to the test.", percent(real / score.excused),
                        real > 0 && score.borne_out && score.untested
-                           ? fmt::format("; {} of those settled either way", percent(real / (real + score.borne_out)))
+                           ? fmt::format("; {} of those put to the test", percent(real / (real + score.borne_out)))
                            : "",
                        counted(score.borne_out, "was", "were"), counted(score.untested, "was", "were"))}};
 }

@@ -1,5 +1,6 @@
 import { html, refill, responsive, svg } from "../dom.js";
-import { dayOf, stepAt, stepName, stepStart, sum, whole } from "../format.js";
+import { dayOf, stepName, stepStart, sum, whole } from "../format.js";
+import { remembered } from "../place.js";
 import { VERDICTS, inVerdictOrder, verdictSign } from "./signs.js";
 
 /** A round step that divides `most` into four parts or fewer. @param {number} most */
@@ -15,16 +16,24 @@ export function timeLabels(axis, left, pitch, y) {
   const midnights = steps.filter((step) => stepStart(axis, step) % 86400000 === 0);
   const byDay = midnights.length > 1 || axis.step_s >= 86400;
   const candidates = byDay ? midnights : steps;
-  const every = Math.ceil((byDay ? 64 : 96) / (pitch * (candidates[1] - candidates[0] || 1)));
+  const label = (/** @type {number} */ step) => (byDay ? dayOf(stepStart(axis, step)) : stepName(axis, step));
+  const room = axis.steps ? 24 + 6.5 * label(0).length : 0;
+  const every = Math.ceil(room / (pitch * (candidates[1] - candidates[0] || 1)));
   return candidates
-    .filter((step, index) => index % every === 0 && (axis.steps - step - 0.5) * pitch > 14)
-    .map((step) => svg("text", { x: left + (step + 0.5) * pitch, y, "text-anchor": "middle" },
-      byDay ? dayOf(stepStart(axis, step)) : stepName(axis, step)));
+    .filter((step, index) => index % every === 0 && (axis.steps - step - 0.5) * pitch > room / 2 - 20)
+    .map((step) => svg("text", { x: left + (step + 0.5) * pitch, y, "text-anchor": "middle" }, label(step)));
+}
+
+/** A band over the stretch in which something began, or a line where it has no width. @param {number} from @param {number} to @param {number} bottom @param {number} width */
+export function onsetBand(from, to, bottom, width) {
+  return [svg("rect", { class: "onset-range", x: from, width: to - from, y: 2, height: bottom - 2 }),
+    [...new Set([from, to])].map((x) => svg("line", { class: "onset", x1: x, x2: x, y1: 2, y2: bottom })),
+    svg("text", { class: "strong", x: to < width - 40 || to - from > 44 ? (to - from > 44 ? from : to) + 5 : from - 36, y: 11 }, "onset")];
 }
 
 /** @typedef {{name: string, counts: number[], letter?: string}} Layer the name is also its class */
 
-/** @param {Axis} axis @param {Layer[]} layers @param {{label: string, height: number, onset?: string}} about */
+/** @param {Axis} axis @param {Layer[]} layers @param {{label: string, height: number, onset?: OnsetRange}} about */
 export function stackedBars(axis, layers, { label, height, onset }) {
   const totals = Array.from({ length: axis.steps }, (_, step) => sum(layers.map((layer) => layer.counts[step])));
   const tick = roundStep(Math.max(...totals));
@@ -46,14 +55,13 @@ export function stackedBars(axis, layers, { label, height, onset }) {
             layers.length > 1 && Math.min(tall, barWidth + 2) >= 11 && svg("text", { class: `on-${name}`, x: middle, y: y(below) + tall / 2 + 3.5 }, letter)];
         }));
     });
-    const onsetX = left + Math.max(0, stepAt(axis, onset ?? "")) * pitch;
+    const x = (/** @type {string} */ time) => left + ((Date.parse(time) - stepStart(axis, 0)) / (axis.step_s * 1000)) * pitch;
     return svg("svg", { width, height, role: "img", "aria-label": label },
       Array.from({ length: ticks + 1 }, (_, index) => [
         svg("line", { class: "rule", x1: left, x2: width, y1: y(index * tick), y2: y(index * tick) }),
         svg("text", { x: left - 8, y: y(index * tick) + 4, "text-anchor": "end" }, whole(index * tick))]),
-      bars, timeLabels(axis, left, pitch, height - 5),
-      onset && [svg("line", { class: "onset", x1: onsetX, x2: onsetX, y1: 2, y2: bottom }),
-        svg("text", { class: "strong", x: onsetX + (onsetX > width - 50 ? -38 : 5), y: 10 }, "onset")]);
+      onset?.by && onsetBand(x(onset.after ?? onset.by), x(onset.by), bottom, width),
+      bars, timeLabels(axis, left, pitch, height - 5));
   });
   box.style.height = `${height}px`;
   return box;
@@ -64,15 +72,15 @@ export function stackedBars(axis, layers, { label, height, onset }) {
  * @param {CauseCounts[]} offAtFirst */
 export function verdictBars(axis, causes, about, offAtFirst = []) {
   const shown = inVerdictOrder(causes).filter((cause) => sum(cause.counts));
-  const hidden = new Set(offAtFirst);
+  const hidden = remembered("legend", new Set(offAtFirst.map((cause) => cause.verdict)));
   const plot = html("div");
-  const draw = () => refill(plot, stackedBars(axis, shown.filter((cause) => !hidden.has(cause))
+  const draw = () => refill(plot, stackedBars(axis, shown.filter((cause) => !hidden.has(cause.verdict))
     .map(({ verdict, counts }) => ({ name: verdict, counts, letter: VERDICTS[verdict].letter })), about));
   const switches = shown.map((cause) => {
-    const button = html("button", { "aria-pressed": String(!hidden.has(cause)) }, verdictSign(cause.verdict));
+    const button = html("button", { "aria-pressed": String(!hidden.has(cause.verdict)) }, verdictSign(cause.verdict));
     button.addEventListener("click", () => {
-      if (!hidden.delete(cause)) hidden.add(cause);
-      button.setAttribute("aria-pressed", String(!hidden.has(cause)));
+      if (!hidden.delete(cause.verdict)) hidden.add(cause.verdict);
+      button.setAttribute("aria-pressed", String(!hidden.has(cause.verdict)));
       draw();
     });
     return button;

@@ -1,6 +1,8 @@
 import { linkTo } from "../address.js";
+import { repoNote } from "../context.js";
 import { html } from "../dom.js";
 import { costLine, minuteOf } from "../format.js";
+import { handlingChips } from "./incident_actions.js";
 import { facts } from "./layout.js";
 import { resultStrip, standing } from "./signs.js";
 
@@ -21,8 +23,8 @@ export function incidentList(briefs) {
     standing(brief),
     html("div", {},
       incidentLink(brief),
-      facts(brief.first_seen && `${brief.status === "open" ? "since" : "began"} ${minuteOf(brief.first_seen)}`,
-        costLine(brief.cost), brief.owners?.join(", "), brief.acknowledged && "acknowledged", brief.muted_until && "muted"),
+      facts(repoNote(brief.subject.repos), brief.first_seen && `${brief.status === "open" ? "since" : "began"} ${minuteOf(brief.first_seen)}`,
+        costLine(brief.cost), brief.owners?.join(", "), ...handlingChips(brief)),
       explainedList(brief)),
     brief.strip && resultStrip(brief.strip.slice(-20)))));
 }

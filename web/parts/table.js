@@ -1,6 +1,7 @@
-import { amendAddress, currentAddress } from "../address.js";
+import { amendAddress, currentAddress, linkTo } from "../address.js";
 import { html, refill } from "../dom.js";
 import { whole } from "../format.js";
+import { remembered } from "../place.js";
 
 /**
  * @template T
@@ -35,13 +36,31 @@ function sortedRows(rows, order, ascending) {
   return [...rows].sort((a, b) => (order(a) < order(b) ? -1 : order(a) > order(b) ? 1 : 0) * (ascending ? 1 : -1));
 }
 
+/** A field that narrows a list, and keeps its words in the address. @param {string} hint @param {() => void} update */
+export function narrowingField(hint, update) {
+  const input = html("input", { type: "search", placeholder: hint, "aria-label": hint, value: currentAddress().query.q });
+  input.addEventListener("input", () => {
+    amendAddress({ q: input.value });
+    update();
+  });
+  const fits = (/** @type {unknown[]} */ words) => {
+    const text = words.flat().filter(Boolean).join(" ").toLowerCase();
+    return input.value.toLowerCase().split(/\s+/).every((term) => text.includes(term));
+  };
+  /** Offers the search of the whole history, where the list may lack what is wanted. @param {boolean} wanted */
+  const beyond = (wanted) => wanted && input.value.trim() && linkTo("search", { q: input.value.trim() }, `Search the whole history for “${input.value.trim()}”`);
+  return { input, fits, beyond };
+}
+
 /** A table to search and sort, which keeps both in the address.
  * @template T @param {Column<T>[]} columns @param {T[]} rows
- * @param {{hint: string, words: (row: T) => unknown[], total: number}} about */
-export function searchableTable(columns, rows, { hint, words, total }) {
+ * @param {{hint: string, words: (row: T) => unknown[], total: number, title?: string, rest?: Child, wide?: boolean}} about
+ * `rest` says where the rows are that `total` counts and `rows` lacks. */
+export function searchableTable(columns, rows, { hint, words, total, title, rest, wide }) {
   let { sort, order } = currentAddress().query;
-  let limit = ROWS_AT_ONCE;
-  const search = html("input", { type: "search", placeholder: hint, "aria-label": hint, value: currentAddress().query.q });
+  const shown = remembered("table", { limit: ROWS_AT_ONCE });
+  const search = narrowingField(hint, update);
+  const beyond = html("p", { class: "beyond" });
   const count = html("span", { class: "aside", role: "status" });
   const more = html("button", { class: "more" }, "Show more");
   const body = html("tbody");
@@ -57,26 +76,23 @@ export function searchableTable(columns, rows, { hint, words, total }) {
   });
 
   function update() {
-    const terms = search.value.toLowerCase().split(/\s+/);
-    const found = rows.filter((row) => terms.every((term) => words(row).join(" ").toLowerCase().includes(term)));
+    const found = rows.filter((row) => search.fits(words(row)));
     const by = columns.findIndex((column) => sortKey(column) === sort);
     heads.forEach((head, index) => head.setAttribute("aria-sort", index !== by ? "none" : order === "asc" ? "ascending" : "descending"));
-    refill(body, tableRows(columns, sortedRows(found, columns[by]?.order, order === "asc").slice(0, limit)));
-    count.textContent = found.length ? `${whole(found.length)} of ${whole(total)}` : "Nothing matches";
-    more.hidden = found.length <= limit;
+    refill(body, tableRows(columns, sortedRows(found, columns[by]?.order, order === "asc").slice(0, shown.limit)));
+    count.textContent = !found.length ? "Nothing matches" : `${whole(Math.min(found.length, shown.limit))} of ${whole(total)}`;
+    more.hidden = found.length <= shown.limit;
+    refill(beyond, search.beyond(!found.length || rows.length < total));
   }
 
-  search.addEventListener("input", () => {
-    amendAddress({ q: search.value });
-    update();
-  });
   more.addEventListener("click", () => {
-    limit += ROWS_AT_ONCE;
+    shown.limit += ROWS_AT_ONCE;
     update();
   });
   update();
+  const table = html("table", { class: "list sortable" }, html("thead", {}, html("tr", {}, heads)), body);
   return html("section", { class: "card" },
-    html("header", {}, search, count),
-    html("table", { class: "list sortable" }, html("thead", {}, html("tr", {}, heads)), body), more,
-    rows.length < total && html("p", { class: "aside" }, `Only the first ${whole(rows.length)} are listed and searched.`));
+    html("header", { class: "narrowing" }, title && html("h2", {}, title), search.input, count), beyond,
+    wide ? html("div", { class: "wide" }, table) : table, more,
+    rows.length < total && html("p", { class: "aside" }, rest ?? `Only the first ${whole(rows.length)} are listed here. The search box at the top finds the others.`));
 }

@@ -1,9 +1,10 @@
 import { runLink } from "../address.js";
+import { repoNote } from "../context.js";
 import { html, svg } from "../dom.js";
 import { counted, minuteOf, percent, whole } from "../format.js";
-import { card, code, emptyState, heading, sideBySide, tile, tiles } from "../parts/layout.js";
+import { card, code, emptyState, facts, heading, sideBySide, tile, tiles } from "../parts/layout.js";
 import { verdictSign } from "../parts/signs.js";
-import { plainTable } from "../parts/table.js";
+import { plainTable, searchableTable } from "../parts/table.js";
 
 /** @param {Band[]} bands */
 function calibrationPlot(bands) {
@@ -25,10 +26,18 @@ function calibrationPlot(bands) {
 
 /** An excuse that was never tested may hide a real failure too. @param {string} label @param {Excuses} score */
 function excusesTile(label, { excused, proved_real: real, borne_out: borneOut, untested }) {
-  const settled = real + borneOut;
-  return tile(label, excused ? [untested > 0 && html("small", {}, "at least "), percent(real / excused)] : "–", [
-    html("div", {}, `${whole(real)} of ${whole(excused)}; ${whole(untested)} never tested`),
-    untested > 0 && settled > 0 && html("div", {}, `${percent(real / settled)} of the ${whole(settled)} settled either way`)]);
+  return tile(label, excused ? [untested > 0 && html("small", {}, "at least "), percent(real / excused)] : "–",
+    excused ? `Of ${whole(excused)}: ${whole(real)} proved real, ${whole(borneOut)} proved harmless, ${whole(untested)} never tested` : "there were none");
+}
+
+function auditTerms() {
+  return card("What the words mean", null, html("dl", { class: "terms" }, [
+    ["Excused", "flakecast called the failure flaky, infra or inherited, and so not the fault of the change."],
+    ["Gate", [code("flakecast gate"), " lets a failed job pass if it can excuse every failure in it, by stricter rules. This is what it would have let through."]],
+    ["Proved real", "The same code never passed and the change's next commit did, or a person marked it as broken."],
+    ["Proved harmless", "The same code passed later, or a person agreed."],
+    ["Never tested", "Nothing that came later tells either way, so some of these may be real too."],
+  ].map(([term, meaning]) => [html("dt", {}, term), html("dd", {}, html("span", {}, meaning))])));
 }
 
 /** @param {Audit} audit @returns {Page} */
@@ -41,6 +50,7 @@ export function auditView({ answer, missing, forecasts, verdicts, gate, failed_j
       tile("Forecast ranking (AUC)", forecasts.auc?.toFixed(2) ?? "–", "0.50 is a guess, 1 is perfect"),
       tile("Forecast error (Brier)", forecasts.brier?.toFixed(3) ?? "–", forecasts.baseline && `${forecasts.baseline.brier.toFixed(3)} for a constant forecast`),
       excusesTile("Excused, but real", verdicts), excusesTile("Through the gate, but real", gate)),
+    auditTerms(),
     bands ? sideBySide(
       card("Calibration", "on the diagonal is right; a larger dot has more re-runs", calibrationPlot(bands)),
       card("By forecast", counted(forecasts.reruns, "re-run"), html("div", { class: "compact" }, plainTable([
@@ -51,10 +61,11 @@ export function auditView({ answer, missing, forecasts, verdicts, gate, failed_j
       ], bands))))
       : emptyState("Too few re-runs to score the forecasts", `There are ${whole(forecasts.reruns)}, of which ${whole(forecasts.passed)} passed. Records of failed jobs with their next `,
         code("attempt"), ", some passing and some not, fill the plot."),
-    verdicts.real.length > 0 && card("Real failures that it excused", verdicts.real.length < verdicts.proved_real && `the latest ${verdicts.real.length}`, plainTable([
-      { title: "It said", kind: "tight", cell: (red) => verdictSign(red.said) },
-      { title: "Job", kind: "main", cell: (red) => runLink(red, red.job ?? red.run_id) },
-      { title: "Finished", kind: "number", cell: (red) => minuteOf(red.finished_at) },
-    ], [...verdicts.real].reverse())),
+    verdicts.real.length > 0 && searchableTable([
+      { title: "It said", kind: "tight", cell: (red) => verdictSign(red.said), order: (red) => red.said },
+      { title: "Job", kind: "main", order: (red) => red.job ?? "", cell: (red) => [runLink(red, red.job ?? red.run_id), facts(repoNote(red.repo), `run ${red.run_id}`)] },
+      { title: "Finished", kind: "number", cell: (red) => minuteOf(red.finished_at), order: (red) => Date.parse(red.finished_at ?? "") || 0 },
+    ], [...verdicts.real].reverse(), { title: "Real failures that it excused", total: verdicts.proved_real, hint: "Narrow by job, run or verdict",
+      rest: `Only the latest ${whole(verdicts.real.length)} are listed.`, words: (red) => [red.job, red.run_id, red.repo, red.said] }),
   ] };
 }

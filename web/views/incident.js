@@ -1,13 +1,18 @@
-import { linkTo, outsideLink, runLink, subjectLink } from "../address.js";
-import { html } from "../dom.js";
-import { asWords, lapse, minuteOf, runnerTime, whole } from "../format.js";
+import { amendAddress, linkTo, subjectLink } from "../address.js";
+import { context } from "../context.js";
+import { REDRAW } from "../documents.js";
+import { html, refill } from "../dom.js";
+import { asWords, lapse, minuteOf, perStep, runnerTime, whole } from "../format.js";
 import { stackedBars } from "../parts/charts.js";
+import { actionWords, handlingChips, incidentActions, whyNoIncidentActions } from "../parts/incident_actions.js";
 import { aside, card, code, emptyState, facts, heading, sideBySide, tile, tiles } from "../parts/layout.js";
-import { badge, standing, verdictSign } from "../parts/signs.js";
+import { redTable } from "../parts/red_list.js";
+import { badge, standing } from "../parts/signs.js";
 import { plainTable } from "../parts/table.js";
+import { remembered } from "../place.js";
 
 /** The views that the values of a subject's keys lead to. @type {Partial<Record<string, string>>} */
-const SUBJECT_VIEWS = { test: "test", tests: "test", job: "job", jobs: "job" };
+const SUBJECT_VIEWS = { test: "test", tests: "test", job: "job", jobs: "job", pool: "pool", pools: "pool", runner: "runner", runners: "runner" };
 
 /** @type {Record<string, string>} */
 const ALERT_TONES = { sent: "good", waiting: "idle", refused: "bad" };
@@ -18,11 +23,28 @@ function subjectList(incident) {
   const most = 8;
   return html("dl", {}, Object.entries({ ...subject, owners }).map(([key, value]) => {
     const [values, view] = [[value ?? []].flat().filter(Boolean), SUBJECT_VIEWS[key]];
-    const repeats = String(subject[key.slice(0, -1)]) === String(value);
-    return values.length > 0 && !repeats && [html("dt", {}, asWords(key)), html("dd", {},
-      values.slice(0, most).map((name) => html("span", { class: "chip" }, view ? subjectLink(view, name, incident) : name)),
-      values.length > most && aside(`and ${values.length - most} more`))];
+    const isRepeated = [subject[`${key}s`] ?? []].flat().includes(String(value));
+    const state = remembered(`subject ${key}`, { limit: most });
+    const [list, more] = [html("dd"), html("button", { class: "link" }, `and ${values.length - most} more`)];
+    const draw = () => refill(list, [values.slice(0, state.limit).map((name) => html("span", { class: "chip" }, view ? subjectLink(view, name, incident) : name)),
+      values.length > state.limit && more]);
+    more.addEventListener("click", () => {
+      state.limit = Infinity;
+      draw();
+    });
+    draw();
+    return values.length > 0 && !isRepeated && [html("dt", {}, asWords(key)), list];
   }));
+}
+
+/** @param {Incident} incident */
+function allEvidenceButton({ evidence, evidence_total: total = 0 }) {
+  const button = html("button", { class: "link" }, `Load all ${whole(total)}`);
+  button.addEventListener("click", () => {
+    amendAddress({ evidence: "all" });
+    dispatchEvent(new Event(REDRAW));
+  });
+  return [`These are the latest ${evidence.length}. `, button];
 }
 
 /** @param {Incident} incident */
@@ -32,6 +54,7 @@ function incidentTimeline(incident) {
     [incident.first_seen, "First seen"], [incident.last_seen, "Last seen"], [incident.opened_at, "Incident opened"],
     [incident.fading_since, "Seems to be over"], [incident.resolved_at, `Resolved (${asWords(incident.resolution ?? "quiet")}). ${incident.ending ?? ""}`],
     [incident.muted_until, "Muted until then"]];
+  for (const action of incident.actions ?? []) events.push([action.at, actionWords(action)]);
   for (const alert of incident.alerts ?? []) {
     if (alert.status === "sent") events.push([alert.queued_at, `Alert to ${alert.sink}`]);
   }
@@ -42,7 +65,8 @@ function incidentTimeline(incident) {
 
 /** @param {Incident} incident */
 function alertsTable({ alerts, alerts_unavailable: unavailable }) {
-  if (unavailable) return emptyState("The alerts cannot be listed", "The store cannot be read just now. The rest of this page is from the last scan.");
+  if (unavailable) return emptyState("The alerts cannot be listed", context.session?.repos ? "An alert may tell of other repositories than this token is for."
+    : "The store cannot be read just now. The rest of this page is from the last scan.");
   if (!alerts) return emptyState("Nothing was sent", "Alerts need a config with a ", code("store"), " and ", code("sinks"), ".");
   if (!alerts.length) return emptyState("Nothing was sent", "No route matched, or it was over, muted or part of a graver incident.");
   return plainTable([
@@ -62,7 +86,8 @@ export function incidentView(incident, summary) {
   const [alerts, wasAlerted] = [card("Alerts", null, alertsTable(incident)), Boolean(incident.alerts?.length)];
   return { title: incident.title, content: [
     heading(incident.title, other && ["Its reds belong to ", linkTo("incident", { id: other }, "another incident"), "."],
-      [standing(incident), aside(asWords(incident.kind)), code(incident.id), incident.acknowledged && aside("acknowledged")]),
+      [standing(incident), aside(asWords(incident.kind)), code(incident.id), handlingChips(incident)]),
+    isOpen && (whyNoIncidentActions() || incidentActions(incident)),
     tiles(
       tile(isOpen ? "Going on for" : "Lasted", first ? lapse(Date.parse(end) - Date.parse(first)) : "–", first && `from ${minuteOf(first)}`),
       tile("Red jobs", whole(cost?.reds ?? 0), incident.last_seen && `last seen ${minuteOf(incident.last_seen)}`),
@@ -73,17 +98,11 @@ export function incidentView(incident, summary) {
         html("ul", { class: "sentences" }, incident.details.map((detail) => html("li", {}, detail))),
         isOpen && incident.advice && html("p", { class: "advice" }, html("b", {}, "Next: "), incident.advice),
         subjectList(incident)),
-      card("Timeline", null,
+      card("Timeline", axis && axis.steps > 0 && `its jobs ${perStep(axis)}`,
         axis && counts && axis.steps > 0 && stackedBars(axis, [{ name: "jobs", counts }], { label: "Its jobs over time", height: 130 }),
         incidentTimeline(incident))),
     wasAlerted && alerts,
-    evidence.length > 0 && card("Evidence", evidence.length < incident.evidence_total && `the latest ${evidence.length} of ${whole(incident.evidence_total)}`,
-      plainTable([
-        { title: "Verdict", kind: "tight", cell: (red) => (red.verdict ? verdictSign(red.verdict) : red.outcome) },
-        { title: "Job", kind: "main", cell: (red) => [runLink(red, [red.job ?? red.workflow ?? "The run", red.component && ` · ${red.component}`]), facts(red.reason)] },
-        { title: "Run", kind: "number", cell: (red) => [outsideLink(red.url, red.run_id) || red.run_id, red.attempt > 1 && aside(` try ${red.attempt}`)] },
-        { title: "Finished", kind: "number", cell: (red) => minuteOf(red.finished_at) },
-      ], [...evidence].reverse())),
+    evidence.length > 0 && redTable("Evidence", evidence, incident.evidence_total ?? evidence.length, incident.axis && allEvidenceButton(incident)),
     !wasAlerted && alerts,
   ] };
 }

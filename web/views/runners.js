@@ -1,95 +1,50 @@
-import { addressOf } from "../address.js";
-import { html, responsive, svg } from "../dom.js";
-import { counted, lapse, percent, stepAt, stepName, sum, whole } from "../format.js";
-import { timeLabels } from "../parts/charts.js";
+import { amendAddress, currentAddress } from "../address.js";
+import { drawResponsive, html, refill } from "../dom.js";
+import { sum } from "../format.js";
+import { heatCell, heatLegend, heatMap } from "../parts/heat_map.js";
 import { incidentList } from "../parts/incident_list.js";
 import { aside, card, code, emptyState, heading } from "../parts/layout.js";
+import { narrowingField } from "../parts/table.js";
 
-const HEAT_ROW = 42;
-
-/** The upper ends of the shares of jobs lost, from low and light to tall and dark. */
-const HEAT_LEVELS = [0, 0.05, 0.2, 0.5, 1];
-const HEAT_HEIGHTS = [3, 8, 12, 16, 20];
-
-/** @type {Partial<Record<string, [string, string]>>} the word and the letter */
-const MARK_NAMES = {
-  runner_outage: ["outage", "O"], bad_runner: ["bad machine", "M"], queue_backlog: ["backlog", "B"],
-  unreliable_pool: ["unreliable", "U"], stuck_runner: ["stuck", "S"],
+/** @type {Record<string, [string, (a: Workload, b: Workload) => number]>} */
+const WORKLOAD_ORDERS = {
+  "": ["Incidents first", () => 0],
+  share: ["Greatest share lost", (a, b) => sum(b.faults) / sum(b.jobs) - sum(a.faults) / sum(a.jobs)],
+  lost: ["Most jobs lost", (a, b) => sum(b.faults) - sum(a.faults)],
+  jobs: ["Busiest", (a, b) => sum(b.jobs) - sum(a.jobs)],
+  name: ["By name", (a, b) => a.name.localeCompare(b.name)],
 };
-
-/** @param {string} kind */
-const markNames = (kind) => MARK_NAMES[kind] ?? [kind.replaceAll("_", " "), kind.charAt(0).toUpperCase()];
-
-/** A frame around each finding's stretch. All have a word, or a letter if any word would reach another frame.
- * @param {Axis} axis @param {Workload} row @param {number} pitch */
-function heatMarks(axis, row, pitch) {
-  const frames = row.marks.flatMap(({ from, to, ...mark }) => {
-    if (!from || !to || stepAt(axis, to) < 0) return [];
-    const [word, letter] = markNames(mark.kind);
-    const [left, right] = [Math.max(0, stepAt(axis, from)) * pitch, (stepAt(axis, to) + 1) * pitch];
-    const wordLeft = Math.min(left, axis.steps * pitch - word.length * 6);
-    return [{ ...mark, word, letter, left, right, wordLeft, reach: Math.max(right, wordLeft + word.length * 6 + 6) }];
-  }).sort((a, b) => a.left - b.left);
-  const wordsFit = frames.every((frame, index) => !index || frame.wordLeft >= frames[index - 1].reach);
-  let freeFrom = 0;
-  return frames.map(({ id, title, word, letter, left, right, wordLeft }) => {
-    const x = wordsFit ? wordLeft : Math.max(freeFrom, Math.min(left, axis.steps * pitch - 9));
-    freeFrom = x + 11;
-    return svg("a", { href: addressOf("incident", { id }) }, svg("title", {}, title),
-      svg("rect", { class: "mark", x: left, y: 15, width: right - left, height: 24, rx: 3 }),
-      svg("text", { class: "strong", x, y: 11 }, wordsFit ? word : letter));
-  });
-}
-
-/** @param {number} level @param {number} x @param {number} bottom @param {number} width */
-const heatBar = (level, x, bottom, width) =>
-  svg("rect", { class: `heat-${level}`, x, y: bottom - HEAT_HEIGHTS[level], width, height: HEAT_HEIGHTS[level], rx: 1.5 });
-
-/** @param {Axis} axis @param {Workload} row */
-function heatRow(axis, row) {
-  const [jobs, faults] = [sum(row.jobs), sum(row.faults)];
-  const cells = responsive("cells", (width) => {
-    const pitch = width / axis.steps;
-    return svg("svg", { width, height: HEAT_ROW, role: "group", "aria-label": `${row.name} over time` },
-      row.jobs.map((count, step) => svg("g", {},
-        svg("title", {}, `${stepName(axis, step)}: ${whole(row.faults[step])} of ${counted(count, "job")} lost`),
-        svg("rect", { class: "target", x: step * pitch, y: 17, width: pitch, height: 20 }),
-        count > 0 && heatBar(HEAT_LEVELS.findIndex((level) => row.faults[step] / count <= level),
-          step * pitch + Math.min(1, pitch / 10), 37, pitch - Math.min(2, pitch / 5)))),
-      heatMarks(axis, row, pitch));
-  });
-  return [html("div", { class: "name", title: row.name }, html("span", {}, row.name),
-    html("small", {}, `${whole(faults)} of ${whole(jobs)} lost`, faults > 0 && ` · ${percent(faults / jobs)}`)), cells];
-}
-
-/** @param {Axis} axis @param {Workload[]} rows */
-function heatMap(axis, rows) {
-  const times = () => [html("div"),
-    responsive("times", (width) => svg("svg", { width, height: 20, "aria-hidden": "true" }, timeLabels(axis, 0, width / axis.steps, 15)))];
-  return html("div", { class: "heat" }, rows.length > 8 && times(), rows.map((row) => heatRow(axis, row)), times());
-}
-
-/** @param {Workload[]} rows */
-function heatLegend(rows) {
-  const kinds = [...new Set(rows.flatMap((row) => row.marks.map((mark) => mark.kind)))];
-  return [
-    html("div", { class: "legend" }, aside("Jobs lost"),
-      HEAT_LEVELS.map((level, index) => html("span", { class: "verdict" },
-        svg("svg", { width: 10, height: 20, "aria-hidden": "true" }, heatBar(index, 0, 20, 10)), level ? `up to ${level * 100}%` : "none"))),
-    kinds.length > 0 && html("div", { class: "legend" }, aside("Frames"),
-      kinds.map(markNames).map(([word, letter]) => html("span", { class: "verdict" }, html("b", {}, letter), word)))];
-}
 
 /** @param {Runners} runners @returns {Page} */
 export function runnersView({ axis, pools_total: total, incidents, ...all }) {
   const [pools, machines] = [all.pools, all.machines].map((rows) => rows.filter((row) => sum(row.jobs)));
-  const cell = `a cell is ${lapse(axis.step_s * 1000)}`;
+  const search = narrowingField("Narrow by pool or runner", update);
+  const order = html("select", { "aria-label": "Order" },
+    Object.entries(WORKLOAD_ORDERS).map(([value, [words]]) => html("option", { value, selected: value === currentAddress().query.sort && "" }, words)));
+  const cards = html("div", { class: "stack" });
+
+  function update() {
+    const [somePools, someMachines] = [pools, machines].map((rows) => rows.filter((row) => search.fits([row.name])).sort(WORKLOAD_ORDERS[order.value][1]));
+    const someIncidents = incidents.filter((brief) => search.fits([brief.title, brief.subject.pools, brief.subject.runners]));
+    refill(cards, [
+      html("p", { class: "beyond" }, !somePools.length && !someMachines.length && pools.length > 0 && "No pool or bad machine matches. ", search.beyond(true)),
+      somePools.length > 0 && card("Pools", `${somePools.length < total ? `${somePools.length} of ${total}; ` : ""}${heatCell(axis)}`,
+        heatLegend([...pools, ...machines]), heatMap(axis, somePools, "pool"),
+        aside("A row counts every job on the chart, cancelled ones too. An incident counts only its own period, and leaves out most cancelled jobs, so its figures can differ.")),
+      someMachines.length > 0 && card("Bad machines", heatCell(axis), heatMap(axis, someMachines, "runner")),
+      someIncidents.length > 0 && card("Incidents", null, incidentList(someIncidents))]);
+    drawResponsive(cards);
+  }
+
+  order.addEventListener("change", () => {
+    amendAddress({ sort: order.value });
+    update();
+  });
+  update();
   return { title: "Runners", content: [
     heading("Runners", "A job is lost when a runner, a pool or a service turns it red. Frames mark incidents."),
-    pools.length ? card("Pools", pools.length < total ? `${pools.length} of ${total}; ${cell}` : cell, heatLegend([...pools, ...machines]), heatMap(axis, pools),
-      aside("A row counts every job on the chart, cancelled ones too. An incident counts only its own period, and leaves out most cancelled jobs, so its figures can differ."))
-      : emptyState("No pool has a job with a time", "Records with a ", code("pool"), ", a ", code("runner"), " and a time fill this view. GitHub's API gives all three."),
-    machines.length > 0 && card("Bad machines", cell, heatMap(axis, machines)),
-    incidents.length > 0 && card("Incidents", null, incidentList(incidents)),
+    pools.length + machines.length > 0 && html("div", { class: "narrowing" }, search.input, order),
+    !pools.length && emptyState("No pool has a job with a time", "Records with a ", code("pool"), ", a ", code("runner"), " and a time fill this view. GitHub's API gives all three."),
+    cards,
   ] };
 }

@@ -4,13 +4,13 @@ import { html } from "../dom.js";
 import { counted, dateOf, lapse } from "../format.js";
 import { code, emptyState, heading } from "../parts/layout.js";
 
-/** @param {() => void} retry @returns {Page} */
-function signInView(retry) {
+/** @param {() => void} retry @param {string} refusal @returns {Page} */
+function signInView(retry, refusal) {
   const token = html("input", { type: "password", id: "token", autocomplete: "current-password", required: "", pattern: "\\s*[!-~]+\\s*" });
   const form = html("form", { class: "card sign-in" },
-    heading("Sign in", ["This server asks for the token under ", code("serve"), " in its config. Only this tab keeps it."]),
+    heading("Sign in", ["This server asks for a token under ", code("serve"), " in its config. Only this tab keeps it."]),
     html("label", { for: "token" }, "Token"), token,
-    hasToken() && html("p", { role: "alert" }, "The server did not accept that token."),
+    hasToken() && html("p", { role: "alert" }, refusal),
     html("button", { class: "primary" }, "Open the dashboard"));
   form.addEventListener("submit", (event) => {
     event.preventDefault();
@@ -31,7 +31,8 @@ export function beyondWindowView({ window_start: start = "", as_of: end, older_r
 /** @param {unknown} error @param {() => void} retry @returns {Page} */
 export function troubleView(error, retry) {
   const status = error instanceof Unavailable ? error.status : 0;
-  if (status === 401) return signInView(retry);
+  if (status === 401) return signInView(retry, "The server did not accept that token.");
+  if (status === 403 && hasToken() && error instanceof Error) return signInView(retry, `The server refuses: ${error.message}`);
   if (status === 404 && isReport) {
     return { title: "Not in this report", content: [heading("Not in this report"), emptyState("This page was left out, or the history has no such thing",
       "To stay small, a report holds only the gravest and latest pages. ", code("flakecast serve"), " has them all, and ", code("flakecast explain"), " tells of any one.")] };
