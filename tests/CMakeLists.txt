@@ -33,6 +33,8 @@ foreach(script IN LISTS scripts)
 endforeach()
 
 # The dashboard in a real browser.
-add_test(NAME web/dashboard.test.js COMMAND node --test tests/web/dashboard.test.js
-         WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
-set_tests_properties(web/dashboard.test.js PROPERTIES ENVIRONMENT "FLAKECAST_BUILD=${PROJECT_BINARY_DIR}")
+foreach(name actions dashboard finding_things reading)
+  add_test(NAME web/${name}.test.js COMMAND node --test tests/web/${name}.test.js
+           WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+  set_tests_properties(web/${name}.test.js PROPERTIES ENVIRONMENT "FLAKECAST_BUILD=${PROJECT_BINARY_DIR}")
+endforeach()

@@ -74,7 +74,7 @@ interface Workload {
 interface Runners { axis: Axis; pools: Workload[]; pools_total: number; machines: Workload[]; incidents: Brief[] }
 interface Machine {
   about: string; name: string; headline: string; jobs: number; faults: number; peers: { jobs: number; faults: number };
-  last_job_at?: string; findings: Brief[]; reds: Evidence[]; axis: Axis; workload: Workload;
+  last_job_at?: string; findings: Brief[]; lost: Evidence[]; axis: Axis; workload: Workload;
   related: { name: string; jobs: number; faults: number }[]; related_total: number;
 }
 

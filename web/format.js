@@ -12,7 +12,7 @@ export const whole = (value) => Math.round(value).toLocaleString("en-US");
 export const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 /** @param {number} share */
-export const percent = (share) => `${(share * 100).toFixed(share > 0 && share < 0.0995 ? 1 : 0)}%`;
+export const percent = (share) => (share > 0 && share < 0.0005 ? "<0.1%" : `${(share * 100).toFixed(share > 0 && share < 0.0995 ? 1 : 0)}%`);
 
 /** Never rounds a probability to a certainty. @param {number} probability */
 export const odds = (probability) => (probability > 0.99 ? ">99%" : probability < 0.01 ? "<1%" : percent(probability));

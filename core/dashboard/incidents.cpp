@@ -14,6 +14,20 @@ report::Json stored_json(const model::Incident& incident, Time now) {
   return object;
 }
 
+report::Json alerts_json(std::span<const model::AlertState> alerts) {
+  report::Json list = report::Json::array();
+  for (const model::AlertState& alert : alerts) {
+    report::Json& object =
+        list.emplace_back(report::Json{{"sink", alert.sink}, {"summary", alert.summary}, {"status", alert.status}});
+    report::put_text(object, "queued_at", report::Json::parse(alert.envelope).value("time", ""));
+    report::put_time(object, "tried_at", alert.tried_at);
+    report::put_text(object, "reason", alert.reason);
+  }
+  return list;
+}
+
+}  // namespace
+
 report::Json evidence_json(const History& history, std::span<const RecordId> records, bool all) {
   report::Json list = report::Json::array();
   for (const RecordId id : all ? records : records.last(std::min(records.size(), kEvidenceAtFirst))) {
@@ -28,20 +42,6 @@ report::Json evidence_json(const History& history, std::span<const RecordId> rec
   }
   return list;
 }
-
-report::Json alerts_json(std::span<const model::AlertState> alerts) {
-  report::Json list = report::Json::array();
-  for (const model::AlertState& alert : alerts) {
-    report::Json& object =
-        list.emplace_back(report::Json{{"sink", alert.sink}, {"summary", alert.summary}, {"status", alert.status}});
-    report::put_text(object, "queued_at", report::Json::parse(alert.envelope).value("time", ""));
-    report::put_time(object, "tried_at", alert.tried_at);
-    report::put_text(object, "reason", alert.reason);
-  }
-  return list;
-}
-
-}  // namespace
 
 report::Json brief_json(const Snapshot& snapshot, const model::ReportedFinding& finding) {
   report::Json object = report::finding_json(finding, snapshot.history(), 0);

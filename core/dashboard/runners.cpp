@@ -21,14 +21,16 @@ bool is_about_machines(const model::ReportedFinding& finding) {
   return !analysis::subject_texts(finding, "pools").empty() || !analysis::subject_texts(finding, "runners").empty();
 }
 
-/// Those with most faults first, and then the busiest.
-std::vector<Workload> workloads_by(const analysis::Analysis& analysis, const Filter& filter, Name Record::*field) {
+/// Those with most faults first, and then the busiest. `only` names the one that is wanted.
+std::vector<Workload> workloads_by(const analysis::Analysis& analysis, const Filter& filter, Name Record::* field,
+                                   std::optional<Name> only = {}) {
   const std::string subject_key = field == &Record::pool ? "pools" : "runners";
   const History& history = analysis.history();
   std::map<Name, Workload> workloads;
   for (RecordId id = 0; id < history.records().size(); ++id) {
     const Record& record = history.record(id);
     if (!(record.*field) || record.outcome == outcome::skipped || !filter.has_job(id)) continue;
+    if (only && record.*field != *only) continue;
     Workload& workload = workloads[record.*field];
     workload.name = record.*field;
     workload.jobs.push_back(id);
@@ -69,7 +71,7 @@ report::Json workload_json(const History& history, const TimeAxis& axis, const W
 }
 
 /// The runners of a pool, or the pools of a runner: those with most faults first, and then the busiest.
-void put_related(report::Json& object, const History& history, const Workload& workload, Name Record::*field) {
+void put_related(report::Json& object, const History& history, const Workload& workload, Name Record::* field) {
   constexpr size_t kMostRelated = 200;
   std::map<Name, std::pair<uint32_t, uint32_t>> counts;
   for (const RecordId id : workload.faults) ++counts[history.record(id).*field].first;
@@ -85,13 +87,13 @@ void put_related(report::Json& object, const History& history, const Workload& w
 
 }  // namespace
 
-report::Json machine_view(const Snapshot& snapshot, Name Record::*field, std::string_view name) {
+report::Json machine_view(const Snapshot& snapshot, Name Record::* field, std::string_view name) {
   const analysis::Analysis& analysis = snapshot.analysis();
   const History& history = analysis.history();
   const advice::Machine machine{field, history.find_name(name)};
-  const std::vector<Workload> workloads = workloads_by(analysis, Filter(analysis), field);
-  const auto workload = std::ranges::find(workloads, machine.name, &Workload::name);
-  if (workload == workloads.end()) return nullptr;
+  const std::vector<Workload> workloads = workloads_by(analysis, Filter(analysis), field, machine.name);
+  if (workloads.empty()) return nullptr;
+  const Workload& workload = workloads.front();
   report::Json object = report::Json::parse(report::explanation_json(analysis, {.machine = machine}));
   for (report::Json& finding : object["findings"]) {
     finding = brief_json(snapshot,
@@ -99,8 +101,10 @@ report::Json machine_view(const Snapshot& snapshot, Name Record::*field, std::st
   }
   const TimeAxis axis(history, 90);
   object["axis"] = axis.json();
-  object["workload"] = workload_json(history, axis, *workload);
-  put_related(object, history, *workload, field == &Record::pool ? &Record::runner : &Record::pool);
+  object["workload"] = workload_json(history, axis, workload);
+  object.erase("reds");
+  object["lost"] = evidence_json(history, workload.faults, false);
+  put_related(object, history, workload, field == &Record::pool ? &Record::runner : &Record::pool);
   return object;
 }
 

@@ -171,7 +171,7 @@ class Search {
   }
 
   /// The busiest first.
-  std::vector<report::Json> machines(Kind kind, Name Record::*field, const std::string& key) const {
+  std::vector<report::Json> machines(Kind kind, Name Record::* field, const std::string& key) const {
     if (!wants(kind)) return {};
     const std::optional<model::Texts> owned = owned_names(key);
     std::map<Name, uint32_t> jobs;

@@ -25,7 +25,7 @@ report::Json owners_view(const Snapshot& snapshot, const Filter& filter);
 report::Json audit_view(const Snapshot& snapshot, const Filter& filter);
 report::Json search_view(const Snapshot& snapshot, const Filter& filter, std::string_view words);
 /// `field` is that of the runner or of the pool.
-report::Json machine_view(const Snapshot& snapshot, Name Record::*field, std::string_view name);
+report::Json machine_view(const Snapshot& snapshot, Name Record::* field, std::string_view name);
 /// An empty `repo` takes the first that has the run, and the records that name none come first.
 report::Json run_view(const Snapshot& snapshot, std::string_view repo, std::string_view id);
 
@@ -33,6 +33,9 @@ report::Json run_view(const Snapshot& snapshot, std::string_view repo, std::stri
 report::Json brief_json(const Snapshot& snapshot, const model::ReportedFinding& finding);
 /// The same of every finding, and of the incidents whose findings are gone. Open before resolved, then the gravest.
 std::vector<report::Json> all_briefs(const Snapshot& snapshot, const Filter& filter);
+
+/// The records with their verdicts: all of them, or the latest.
+report::Json evidence_json(const History& history, std::span<const RecordId> records, bool all);
 
 /// A run in a list: its facts, its state, its verdicts, and any newer run of its change.
 report::Json run_row_json(const Snapshot& snapshot, uint32_t run);

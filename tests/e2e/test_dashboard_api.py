@@ -70,7 +70,9 @@ def test_a_mistaken_request_is_told_its_mistake(tmp_path):
     mistakes = {"overvew": "there is no view at /api/overvew; the views are audit, ",
                 "test": 'needs the parameter "name"',
                 "job?name=&repo=r": 'needs the parameter "name"', "run?repo=r": 'needs the parameter "id"',
-                "test?nmae=a": 'no parameter "nmae"; it takes name and repo', "audit?repo=r": "it takes none"}
+                "test?nmae=a": 'no parameter "nmae"; it takes name and repo', "summary?repo=r": "it takes none",
+                "audit?id=r": "it takes repo and owner", "search?q=%20": 'needs the parameter "q"',
+                "incident?id=a&evidence=9": "must be all"}
     with serving(Team(tmp_path)) as url:
         for path, complaint in mistakes.items():
             status, said = ask(f"{url}/api/{path}")
@@ -107,6 +109,21 @@ def test_a_test_or_job_is_shown_for_one_repository(tmp_path, view, name):
     assert [(page["repo"], page["runs"], page["failed"]) for page in pages] == [
         ("a/calm", 3, 0), ("b/red", 2, 1), ("b/red", 2, 1)]
     assert pages[0]["repos"] == ["a/calm", "b/red"]
+
+
+def test_a_run_names_its_namesakes_and_a_filter_keeps_to_one_repository(tmp_path):
+    team = Team(tmp_path, owners=[{"match": {"repo": "b/red"}, "owner": "@b"}])
+    team.add(job(this_hour(), outcome="pass", repo="a/calm", run_id="7"), job(this_hour(), repo="b/red", run_id="7"))
+    team.run("scan")
+    with serving(team) as url:
+        page = ask(url + "/api/run?id=7")[1]
+        filters = ("repo=a/calm", "repo=b/red", "owner=@b", "owner=-", "repo=a/calm&owner=@b")
+        for view in ("incidents", "runs"):
+            assert [ask(f"{url}/api/{view}?{only}")[1]["total"] for only in filters] == [0, 1, 1, 0, 0], view
+        assert [row["repo"] for row in ask(url + "/api/search?q=7&owner=@b")[1]["runs"]] == ["b/red"]
+        assert ask(url + "/api/pool?name=build")[0] == 404
+    assert (page["runs"][0]["repo"], page["state"]) == ("a/calm", "green")
+    assert [(other["repo"], other["state"]) for other in page["namesakes"]] == [("b/red", "red")]
 
 
 def test_pages_show_the_store_while_the_first_scan_hangs(tmp_path, store):

@@ -37,13 +37,14 @@ export function reportOf(...args) {
   return pathToFileURL(file).href;
 }
 
-/** Runs `serve` for as long as `use` takes. @param {string} config @param {(url: string) => Promise<void>} use */
-export async function serving(config, use) {
-  const server = spawn(PROGRAM, ["serve", "--config", config, "--listen", "127.0.0.1:0"]);
+/** Runs `serve` for as long as `use` takes. @param {string} config
+ * @param {(url: string, server: import("node:child_process").ChildProcess) => Promise<void>} use @param {string[]} args */
+export async function serving(config, use, ...args) {
+  const server = spawn(PROGRAM, ["serve", ...args, "--config", config, "--listen", "127.0.0.1:0"]);
   const ended = once(server, "exit");
   try {
     const [line] = await once(createInterface({ input: server.stderr }), "line");
-    await use(`${/http:\S+/.exec(line)?.[0] ?? assert.fail(line)}/`);
+    await use(`${/http:\S+/.exec(line)?.[0] ?? assert.fail(line)}/`, server);
   } finally {
     server.kill();
     await ended;

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { after, test } from "node:test";
-import { DEMO, flakecast, follow, jsonFile, launch, reportOf, serving, settled, visit } from "./browser.js";
+import { DEMO, flakecast, follow, jsonFile, reportOf, serving, settled, visit } from "./browser.js";
+import { inTab, jobAt, mainText, servingTo, texts } from "./tabs.js";
 
 /** @typedef {import("./browser.js").Tab} Tab */
 
@@ -9,30 +9,7 @@ const TOKEN = "a-token-for-the-browser-test";
 const demo = reportOf(DEMO);
 /** @type {{summary: {verdicts: Tally, as_of: string}, findings: Incident[]}} */
 const scan = JSON.parse(flakecast("scan", DEMO, "--format", "json"));
-const browser = await launch();
-after(() => browser.close());
 
-/** A test with a tab of its own, which fails on any error in the console and on any request to elsewhere.
- * @param {string} name @param {(tab: Tab, errors: string[]) => Promise<void>} body
- * @param {import("playwright-core").BrowserContextOptions} [options] */
-function inTab(name, body, options) {
-  test(name, async () => {
-    const tab = await browser.newPage(options);
-    /** @type {string[]} */
-    const errors = [];
-    tab.on("console", (message) => ["error", "warning"].includes(message.type()) && errors.push(message.text()));
-    tab.on("pageerror", (error) => errors.push(String(error)));
-    tab.on("request", (request) => /^(file:|http:\/\/127\.0\.0\.1:)/.test(request.url()) || errors.push(request.url()));
-    await body(tab, errors);
-    assert.deepEqual(errors, []);
-    await tab.close();
-  });
-}
-
-/** @param {Tab} tab @param {string} selector */
-const texts = (tab, selector) => tab.locator(selector).allTextContents();
-/** @param {Tab} tab */
-const mainText = (tab) => tab.locator("main").innerText();
 /** @param {Incident[]} findings @param {string} kind */
 const findingOf = (findings, kind) => findings.find((finding) => finding.kind === kind) ?? assert.fail(kind);
 
@@ -42,12 +19,16 @@ const demoViews = (findings) => [
   ["overview", /critical incidents are open/, ".bar rect.flaky"],
   ["incidents", /Breakage on main/, ".badge.good"],
   ["flaky", /test_resumes_download[^]*6\.9%\s+5\.3%–8\.8%/, ".sparkline path"],
+  ["owners", /No owner[^]*Nothing has an owner yet/, "td.number"],
+  ["pool?name=linux-x64", /the pool lost/, "rect.heat-4"],
+  ["search?q=resumes", /test_resumes_download is flaky/, ".matches a"],
   ["runners", /linux-x64/, "rect.heat-4"],
   ["releases", /Did not ship[^]*Upload wheel/, ".pips .good"],
   ["runs", /Runs with a failed/, ".swatch.infra"],
   ["audit", /Calibration/, "circle.band"],
   [`incident?id=${findingOf(findings, "upload_regression").id}`, /uploader changed from 4\.2\.1 to 5\.0\.0/, ".timeline li"],
-  [`test?name=${encodeURIComponent(FLAKY_TEST)}`, /Failure signatures/, ".grid line.onset"],
+  [`test?name=${encodeURIComponent(FLAKY_TEST)}`, /Failure signatures/, ".try rect.flaky"],
+  ["test?name=tests/test_routing.py::test_avoids_ferries", /Last good: commit e67a796/, ".grid line.onset"],
   ["job?name=publish+(macos)", /publish \(linux\)/, ".try rect.upload"],
   [`run?id=${findingOf(findings, "runner_outage").evidence[0].run_id}`, /linux-x64/, ".reds .swatch.infra"],
 ];
@@ -90,9 +71,6 @@ inTab("the overview agrees with scan", async (tab) => {
   assert.ok(await tab.locator(".bar rect.flaky").count());
 });
 
-/** @param {number} hour @param {object} more */
-const jobAt = (hour, more) => ({ run_id: `${hour}`, job: "build", outcome: "pass", finished_at: new Date(Date.UTC(2020, 0, 1, hour)).toISOString(), ...more });
-
 inTab("stopped jobs are kept apart from failures", async (tab) => {
   await visit(tab, reportOf(jsonFile("history.jsonl", ["pass", "fail", "cancelled"].map((outcome, hour) => jobAt(hour, { outcome })))));
   const stopped = tab.locator(".bar rect:is(.cancelled, .superseded)");
@@ -107,7 +85,8 @@ inTab("the audit does not take an untested excuse for a right one", async (tab) 
   const { verdicts } = JSON.parse(flakecast("audit", DEMO, "--format", "json"));
   await visit(tab, `${demo}#/audit`);
   assert.match(await tab.innerText('.tile:has-text("Excused, but real")'),
-    new RegExp(`at least [^]*${verdicts.untested} never tested\\s+[\\d.]+% of the ${verdicts.proved_real + verdicts.borne_out} settled either way`));
+    new RegExp(`None known\\s+Of ${verdicts.excused}: ${verdicts.proved_real} proved real, ${verdicts.borne_out} proved harmless, ${verdicts.untested} never tested`));
+  assert.match(await tab.innerText(".terms"), /Excused\s+flakecast called[^]*Gate\s+flakecast gate lets/);
 });
 
 inTab("a job leads with its own figures", async (tab) => {
@@ -148,7 +127,7 @@ inTab("a search and an order survive a reload", async (tab) => {
   assert.deepEqual(await reds(), [...ascending].reverse());
   await tab.click('th button:text-is("Reds")');
   assert.deepEqual(await reds(), ascending);
-  await tab.fill("input", "FLAKY test");
+  await tab.fill("main input", "FLAKY test");
   const found = await texts(tab, "td.main > a");
   assert.deepEqual(found, scan.findings.filter((each) => each.kind === "flaky_test").map((each) => each.title).reverse());
   await tab.reload();
@@ -160,9 +139,9 @@ inTab("flaky tests can be searched and sorted", async (tab) => {
   await visit(tab, `${demo}#/flaky?sort=rate&order=asc`);
   const rates = (await texts(tab, ".rate b")).map(parseFloat);
   assert.ok(rates.length > 1 && rates[0] < rates[1]);
-  await tab.fill("input", "resumes");
+  await tab.fill("main input", "resumes");
   assert.deepEqual(await texts(tab, "td.main > a"), [FLAKY_TEST]);
-  await tab.fill("input", "no such test");
+  await tab.fill("main input", "no such test");
   assert.deepEqual(await texts(tab, '[role="status"]'), ["Nothing matches"]);
 });
 
@@ -176,7 +155,7 @@ inTab("the keyboard leads from a flaky test to a run, which says what explain do
   }
   await tab.keyboard.press("Home");
   await tab.keyboard.press("ArrowRight");
-  const address = await tab.locator(".try").nth(1).getAttribute("href") ?? "";
+  const address = await tab.locator('.try[data-row="0"]').nth(1).getAttribute("href") ?? "";
   await tab.keyboard.press("Enter");
   await settled(tab);
   assert.equal(new URL(tab.url()).hash, address);
@@ -221,7 +200,7 @@ inTab("serve asks for its token, keeps it out of the address, and shows every vi
     sinks: { log: { type: "file", path: "log.jsonl" } }, serve: { token: TOKEN } }]);
   /** @type {Incident[]} */
   const findings = JSON.parse(flakecast("scan", "--config", config, "--format", "json")).findings;
-  await serving(config, async (url) => {
+  await servingTo(tab, config, async (url) => {
     await visit(tab, `${url}#/runners`);
     for (const token of ["not-the-token", TOKEN]) {
       await tab.fill("#token", token);
@@ -239,7 +218,7 @@ inTab("serve asks for its token, keeps it out of the address, and shows every vi
 inTab("a store with only old records names its window", async (tab) => {
   const config = jsonFile("flakecast.yaml", [{ store: "old.db", window: "30d" }]);
   flakecast("ingest", jsonFile("history.jsonl", [jobAt(0, {}), jobAt(1, {})]), "--config", config);
-  await serving(config, async (url) => {
+  await servingTo(tab, config, async (url) => {
     await visit(tab, url);
     assert.match(await mainText(tab), /2 records, all older than the window\s+The window covers 30 days, and starts on \d+ \w+ \d{4}/);
   });
@@ -262,8 +241,8 @@ inTab("a page says that it is stale while the server is unwell or gone", async (
   assert.deepEqual(errors.splice(0).filter((error) => !/503|ERR_CONNECTION_REFUSED/.test(error)), []);
 });
 
-inTab("a new server with an empty store shows every list", (tab) => serving(jsonFile("flakecast.yaml", [{ store: "new.db" }]), async (url) => {
-  for (const view of ["overview", "incidents", "flaky", "runners", "releases", "runs", "audit"]) {
+inTab("a new server with an empty store shows every list", (tab) => servingTo(tab, jsonFile("flakecast.yaml", [{ store: "new.db" }]), async (url) => {
+  for (const view of ["overview", "incidents", "flaky", "owners", "runners", "releases", "runs", "audit"]) {
     await visit(tab, `${url}#/${view}`);
     assert.equal(await tab.locator("main > .empty").count(), 1, view);
     assert.doesNotMatch(await mainText(tab), /cannot be shown|NaN/);

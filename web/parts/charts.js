@@ -24,11 +24,13 @@ export function timeLabels(axis, left, pitch, y) {
     .map((step) => svg("text", { x: left + (step + 0.5) * pitch, y, "text-anchor": "middle" }, label(step)));
 }
 
-/** A band over the stretch in which something began, or a line where it has no width. @param {number} from @param {number} to @param {number} bottom @param {number} width */
-export function onsetBand(from, to, bottom, width) {
+/** A band over the stretch in which something began, or a line where it has no width. A rate may also have fallen.
+ * @param {OnsetRange} range @param {number} from @param {number} to @param {number} bottom @param {number} width */
+export function onsetBand({ text }, from, to, bottom, width) {
   return [svg("rect", { class: "onset-range", x: from, width: to - from, y: 2, height: bottom - 2 }),
     [...new Set([from, to])].map((x) => svg("line", { class: "onset", x1: x, x2: x, y1: 2, y2: bottom })),
-    svg("text", { class: "strong", x: to < width - 40 || to - from > 44 ? (to - from > 44 ? from : to) + 5 : from - 36, y: 11 }, "onset")];
+    svg("text", { class: "strong", x: to < width - 40 || to - from > 44 ? (to - from > 44 ? from : to) + 5 : from - 42, y: 11 },
+      text.startsWith("Its rate changed") ? "change" : "onset")];
 }
 
 /** @typedef {{name: string, counts: number[], letter?: string}} Layer the name is also its class */
@@ -60,7 +62,7 @@ export function stackedBars(axis, layers, { label, height, onset }) {
       Array.from({ length: ticks + 1 }, (_, index) => [
         svg("line", { class: "rule", x1: left, x2: width, y1: y(index * tick), y2: y(index * tick) }),
         svg("text", { x: left - 8, y: y(index * tick) + 4, "text-anchor": "end" }, whole(index * tick))]),
-      onset?.by && onsetBand(x(onset.after ?? onset.by), x(onset.by), bottom, width),
+      onset?.by && onsetBand(onset, x(onset.after ?? onset.by), x(onset.by), bottom, width),
       bars, timeLabels(axis, left, pitch, height - 5));
   });
   box.style.height = `${height}px`;

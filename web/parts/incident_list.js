@@ -24,7 +24,7 @@ export function incidentList(briefs) {
     html("div", {},
       incidentLink(brief),
       facts(repoNote(brief.subject.repos), brief.first_seen && `${brief.status === "open" ? "since" : "began"} ${minuteOf(brief.first_seen)}`,
-        costLine(brief.cost), brief.owners?.join(", "), ...handlingChips(brief)),
+        brief.status === "open" && brief.last_seen && brief.last_seen !== brief.first_seen && `last seen ${minuteOf(brief.last_seen)}`, costLine(brief.cost), brief.owners?.join(", "), ...handlingChips(brief)),
       explainedList(brief)),
     brief.strip && resultStrip(brief.strip.slice(-20)))));
 }

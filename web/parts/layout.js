@@ -26,6 +26,9 @@ export function tile(label, value, note, tone = "") {
     html("span", { class: "label" }, label), html("strong", {}, value), html("span", { class: "note" }, note));
 }
 
+/** A tile's value that is too long for large type. @param {string} text */
+export const inWords = (text) => html("small", { class: "words" }, text);
+
 /** @param {string} title @param {Child[]} remedy which data would fill the view */
 export const emptyState = (title, ...remedy) => html("div", { class: "empty" }, html("strong", {}, title), html("p", {}, remedy));
 

@@ -16,7 +16,7 @@ const MARK_EFFECTS = {
 export function markButton(kind, name, within) {
   const title = within.job ? `Mark ${within.job} in run ${name}` : `Mark ${kind} ${name}`;
   const fields = () => [
-    field("As", choice("as", MARKABLE.map((verdict) => [verdict, `${verdict}: ${VERDICTS[verdict].meaning}`]))),
+    field("As", choice("as", MARKABLE.filter((verdict) => kind !== "test" || verdict !== "upload").map((verdict) => [verdict, `${verdict}: ${VERDICTS[verdict].meaning}`]))),
     kind !== "run" && field("For", choice("until", [["14d", "14 days"], ["7d", "a week"], ["30d", "30 days"], ["90d", "90 days"]])),
     field("Why", html("input", { name: "note", autocomplete: "off" }))];
   return mayAct() && askingButton("Mark…", `${title} ${within.attempt}`, { title, effect: MARK_EFFECTS[kind], verb: "Mark", fields },

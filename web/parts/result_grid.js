@@ -61,7 +61,7 @@ function distinctLabel(label, labels) {
 }
 
 /** @param {TestOrJob} subject */
-export function resultGrid({ rows, columns }) {
+export function resultGrid({ rows, columns, onset_range: onsetRange }) {
   const above = matchMedia("(width < 600px)").matches ? LABEL_ABOVE : 0;
   const heights = rows.map((_, row) => above + Math.max(above ? 1 : 2, ...columns.map((column) => triesIn(column, row).length)) * TRY_PITCH + 10);
   const tops = heights.map((_, row) => GRID_TOP + sum(heights.slice(0, row)));
@@ -87,10 +87,10 @@ export function resultGrid({ rows, columns }) {
   });
   const chart = svg("svg", { width: right + 22, height: bottom + GRID_LABELS, role: "group", "aria-label": `Results by ${gridUnit(columns)}; the arrow keys move between them` },
     [...tops, bottom].map((y) => svg("line", { class: "rule", x1: 0, x2: right, y1: y, y2: y })),
-    range.to !== undefined && onsetBand(range.from ?? range.to, range.to, bottom, right + 22), drawn);
+    onsetRange && range.to !== undefined && onsetBand(onsetRange, range.from ?? range.to, range.to, bottom, right + 22), drawn);
   const verdicts = new Set(columns.flatMap((column) => column.results.map((result) => result.verdict)));
   const onset = chart.querySelector(".onset-range");
-  const jump = onset && html("button", { class: "jump" }, "Scroll to the onset");
+  const jump = onset && html("button", { class: "jump" }, `Scroll to the shaded ${unit}s`);
   jump?.addEventListener("click", () => onset?.scrollIntoView({ inline: "center", block: "nearest" }));
   return [
     html("div", { class: above ? "grid labels-above" : "grid" }, html("div", { class: "rows" }, labels), html("div", { class: "from-the-end" }, withArrowKeys(chart))),

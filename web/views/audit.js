@@ -26,12 +26,13 @@ function calibrationPlot(bands) {
 
 /** An excuse that was never tested may hide a real failure too. @param {string} label @param {Excuses} score */
 function excusesTile(label, { excused, proved_real: real, borne_out: borneOut, untested }) {
-  return tile(label, excused ? [untested > 0 && html("small", {}, "at least "), percent(real / excused)] : "–",
+  return tile(label, excused && !real && untested ? "None known" : excused ? [untested > 0 && html("small", {}, "at least "), percent(real / excused)] : "–",
     excused ? `Of ${whole(excused)}: ${whole(real)} proved real, ${whole(borneOut)} proved harmless, ${whole(untested)} never tested` : "there were none");
 }
 
 function auditTerms() {
   return card("What the words mean", null, html("dl", { class: "terms" }, [
+    ["Settled", "A job's first failure on a commit of a change, once later results show its cause; or a failure that a person marked. The answer above rests on these, so failures on the trunk add little to it."],
     ["Excused", "flakecast called the failure flaky, infra or inherited, and so not the fault of the change."],
     ["Gate", [code("flakecast gate"), " lets a failed job pass if it can excuse every failure in it, by stricter rules. This is what it would have let through."]],
     ["Proved real", "The same code never passed and the change's next commit did, or a person marked it as broken."],

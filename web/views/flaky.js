@@ -20,9 +20,12 @@ function othersLink({ id, kind, subject }) {
   return others > 0 && linkTo("incident", { id }, `with ${counted(others, "other test")}`);
 }
 
+/** From the counts, since `rate` is rounded already. @param {Flaky} flaky */
+const flakeRate = ({ figures }) => (figures?.flakes && figures.runs ? figures.flakes / figures.runs : figures?.rate ?? 0);
+
 /** A dot for the rate, on a line for its interval. @param {Flaky} flaky @param {number} scale the rate at the right edge */
-function rateCell({ figures }, scale) {
-  const rate = figures?.rate ?? 0;
+function rateCell(flaky, scale) {
+  const [{ figures }, rate] = [flaky, flakeRate(flaky)];
   const [low, high] = [figures?.rate_low ?? rate, figures?.rate_high ?? rate];
   const x = (/** @type {number} */ value) => 4 + (72 * value) / scale;
   return html("span", { class: "rate" },
@@ -48,7 +51,7 @@ export function flakyView({ total, axis, flaky }) {
         subjectLink(each.kind === "flaky_test" ? "test" : "job", flakyName(each), each),
         facts(each.status !== "open" && badge(flakyState(each) === "Fixed" ? "good" : "idle", flakyState(each)), othersLink(each), each.kind === "flaky_job" && "whole job",
           repoNote(each.subject.repos), [each.subject.platforms ?? []].flat().join(", "), ...handlingChips(each))] },
-      { title: "Rate", kind: "tight", cell: (each) => rateCell(each, scale), order: (each) => each.figures?.rate ?? 0 },
+      { title: "Rate", kind: "tight", cell: (each) => rateCell(each, scale), order: flakeRate },
       { title: "Reds", kind: "number", cell: (each) => whole(each.cost?.reds ?? 0), order: (each) => each.cost?.reds ?? 0 },
       { title: "Re-runs", kind: "number", cell: (each) => whole(each.cost?.reruns ?? 0), order: (each) => each.cost?.reruns ?? 0 },
       { title: "Time lost", kind: "number", order: (each) => each.cost?.runner_minutes ?? 0,
@@ -60,5 +63,6 @@ export function flakyView({ total, axis, flaky }) {
       words: (each) => [flakyName(each), each.owners, each.subject.platforms, each.subject.repos, each.subject.tests, flakyState(each)] })
       : emptyState("Nothing is known to be flaky", "It takes repeated results of one test or job, best with re-runs. Add JUnit or other test reports with ",
         code("flakecast ingest"), "."),
+    flaky.some((each) => each.kind === "flaky_job") && aside("A whole job's rate counts all its flakes. Its reds, re-runs and time leave out those that name a failing test."),
   ] };
 }

@@ -98,7 +98,7 @@ export function incidentView(incident, summary) {
         html("ul", { class: "sentences" }, incident.details.map((detail) => html("li", {}, detail))),
         isOpen && incident.advice && html("p", { class: "advice" }, html("b", {}, "Next: "), incident.advice),
         subjectList(incident)),
-      card("Timeline", axis && axis.steps > 0 && `its jobs ${perStep(axis)}`,
+      card("Timeline", axis && axis.steps > 0 && `jobs ${perStep(axis)}`,
         axis && counts && axis.steps > 0 && stackedBars(axis, [{ name: "jobs", counts }], { label: "Its jobs over time", height: 130 }),
         incidentTimeline(incident))),
     wasAlerted && alerts,

@@ -4,7 +4,7 @@ import { html } from "../dom.js";
 import { asWords, counted, minuteOf, percent, sum, whole } from "../format.js";
 import { heatCell, heatLegend, heatMap } from "../parts/heat_map.js";
 import { incidentList } from "../parts/incident_list.js";
-import { aside, card, facts, heading, tile, tiles } from "../parts/layout.js";
+import { aside, card, facts, heading, inWords, tile, tiles } from "../parts/layout.js";
 import { redTable } from "../parts/red_list.js";
 import { remembered } from "../place.js";
 
@@ -21,17 +21,17 @@ function relatedCard({ about, related, related_total: total }) {
 
 /** @param {Machine} machine @returns {Page} */
 export function machineView(machine) {
-  const { about, name, axis, workload, jobs, faults, peers, findings, reds } = machine;
+  const { about, name, axis, workload, jobs, faults, peers, findings, lost } = machine;
   return { title: name, content: [
     heading(name, machine.headline, aside(asWords(about))),
     tiles(
       tile("Jobs", whole(jobs), "whole history"),
       tile("Lost", percent(faults / jobs), `${whole(faults)} to a runner, a pool or a service`),
       tile(`Other ${about}s lost`, peers.jobs ? percent(peers.faults / peers.jobs) : "–", peers.jobs ? `of ${whole(peers.jobs)} runs of the same jobs` : "none runs the same jobs"),
-      tile("Last job", html("small", {}, minuteOf(machine.last_job_at)))),
+      tile("Last job", inWords(minuteOf(machine.last_job_at)))),
     sum(workload.jobs) > 0 && card("Over time", heatCell(axis), heatLegend([workload]), heatMap(axis, [workload], about)),
     findings.length > 0 && card("Incidents", null, incidentList(findings)),
     relatedCard(machine),
-    reds.length > 0 && redTable("Its latest reds, whatever their cause", reds, reds.length),
+    lost.length > 0 && redTable("Jobs lost", lost, faults, `These are the latest ${lost.length}.`),
   ] };
 }

@@ -9,9 +9,9 @@ import { plainTable } from "../parts/table.js";
 
 /** @type {Record<string, [string, string, string]>} the word, the tone and the sentence */
 const DIRECTIONS = {
-  better: ["↘ Better", "good", "Noise is falling."],
-  worse: ["↗ Worse", "critical", "Noise is rising."],
-  steady: ["→ Steady", "", "Noise is steady."],
+  better: ["↘ Better", "good", "Noise hits a smaller share of jobs."],
+  worse: ["↗ Worse", "critical", "Noise hits a greater share of jobs."],
+  steady: ["→ Steady", "", "The share of noisy jobs is steady."],
   unknown: ["Too early", "", ""],
 };
 

@@ -1,7 +1,7 @@
 import { currentAddress, linkTo, outsideLink, runLink } from "../address.js";
 import { html } from "../dom.js";
 import { counted, minuteOf, odds, whole } from "../format.js";
-import { aside, card, facts, heading, tile, tiles } from "../parts/layout.js";
+import { aside, card, facts, heading, inWords, tile, tiles } from "../parts/layout.js";
 import { markButton, marksList, whyNoMarking } from "../parts/marks.js";
 import { newerRunLink, runFacts, runTitle, stateBadge } from "../parts/run_list.js";
 import { resultStrip, verdictSign } from "../parts/signs.js";
@@ -23,7 +23,7 @@ function redEntry(red) {
     (red.log_excerpt ?? red.line) && html("pre", {}, red.log_excerpt ?? red.line),
     red.tests.slice(0, mostTests).map((test) => facts(verdictSign(test.verdict), linkTo("test", { name: test.name, repo: red.repo }, test.name), test.variant)),
     red.tests.length > mostTests && aside(`and ${counted(red.tests.length - mostTests, "more test")}`),
-    html("div", { class: "weighing" }, evidenceList("For", red.evidence_for), evidenceList("Against", red.evidence_against)),
+    html("div", { class: "weighing" }, evidenceList("For", red.evidence_for.filter((text) => text.toLowerCase() !== `${red.reason.toLowerCase()}.`)), evidenceList("Against", red.evidence_against)),
     facts(`confidence ${odds(red.confidence)}`, `a re-run passes ${odds(red.p_retry_pass)}`, red.tries.length > 1 && ["tries ", resultStrip(red.tries)],
       red.pool && linkTo("pool", { name: red.pool }, red.pool), red.finding && linkTo("incident", { id: red.finding }, "Incident"), outsideLink(red.log_url ?? red.url, "Log")));
 }
@@ -53,7 +53,7 @@ export function runView(explanation) {
       tile("Red jobs", whole(explanation.reds.length), `of ${counted(explanation.jobs, "job")}`, explanation.reds.length ? "critical" : "good"),
       tile("A re-run passes", explanation.p_retry_pass === undefined ? "–" : odds(explanation.p_retry_pass), explanation.reds.length > 1 && "all of them"),
       tile("Attempts", whole(run.attempt), explanation.mended.length > 0 && `${counted(explanation.mended.length, "red")} tried again`),
-      tile("Finished", html("small", {}, minuteOf(run.finished_at)), run.event)),
+      tile("Finished", inWords(minuteOf(run.finished_at)), run.event)),
     list("Red now", explanation.reds), list("Red in an earlier attempt", explanation.mended),
     explanation.reds.length + explanation.mended.length > 0 && whyNoMarking(),
   ] };

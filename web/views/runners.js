@@ -1,6 +1,6 @@
 import { amendAddress, currentAddress } from "../address.js";
 import { drawResponsive, html, refill } from "../dom.js";
-import { sum } from "../format.js";
+import { counted, sum } from "../format.js";
 import { heatCell, heatLegend, heatMap } from "../parts/heat_map.js";
 import { incidentList } from "../parts/incident_list.js";
 import { aside, card, code, emptyState, heading } from "../parts/layout.js";
@@ -31,6 +31,7 @@ export function runnersView({ axis, pools_total: total, incidents, ...all }) {
       somePools.length > 0 && card("Pools", `${somePools.length < total ? `${somePools.length} of ${total}; ` : ""}${heatCell(axis)}`,
         heatLegend([...pools, ...machines]), heatMap(axis, somePools, "pool"),
         aside("A row counts every job on the chart, cancelled ones too. An incident counts only its own period, and leaves out most cancelled jobs, so its figures can differ.")),
+      pools.length > 0 && all.pools.length > pools.length && aside(`${counted(all.pools.length - pools.length, "more pool")} ran no job in this period.`),
       someMachines.length > 0 && card("Bad machines", heatCell(axis), heatMap(axis, someMachines, "runner")),
       someIncidents.length > 0 && card("Incidents", null, incidentList(someIncidents))]);
     drawResponsive(cards);

@@ -3,7 +3,7 @@ import { html } from "../dom.js";
 import { counted, minuteOf, perStep, percent, whole } from "../format.js";
 import { verdictBars } from "../parts/charts.js";
 import { incidentList } from "../parts/incident_list.js";
-import { aside, card, code, emptyState, facts, heading, sideBySide, tile, tiles } from "../parts/layout.js";
+import { aside, card, code, emptyState, facts, heading, inWords, sideBySide, tile, tiles } from "../parts/layout.js";
 import { markButton, marksList, whyNoMarking } from "../parts/marks.js";
 import { gridUnit, resultGrid } from "../parts/result_grid.js";
 import { verdictSigns } from "../parts/signs.js";
@@ -18,12 +18,12 @@ function signatureList(signatures) {
 }
 
 /** @param {TestOrJob} subject */
-function rateTiles({ runs, failed, flakes, rate, rate_low: low, rate_high: high, inferred, platforms }) {
+function rateTiles({ runs, failed, flakes, rate_low: low, rate_high: high, inferred, platforms }) {
   return tiles(
-    tile("Flake rate", runs ? percent(rate) : "–", runs > 0 && `90% interval ${percent(low)}–${percent(high)}`),
+    tile("Flake rate", runs ? percent(flakes / runs) : "–", runs > 0 && `90% interval ${percent(low)}–${percent(high)}`),
     tile("Failures", whole(failed), `${whole(flakes)} by chance`),
     tile("Runs", whole(runs), inferred > 0 && `${whole(inferred)} of them green jobs that list no tests`),
-    tile("Flakes on", platforms.length ? html("small", {}, platforms.join(", ")) : "–", flakes > 0 && (platforms.length ? counted(platforms.length, "platform") : "no platform is named")));
+    tile("Flakes on", platforms.length ? inWords(platforms.join(", ")) : "–", flakes > 0 && (platforms.length ? counted(platforms.length, "platform") : "no platform is named")));
 }
 
 /** @param {string} view @param {TestOrJob} subject */
