@@ -60,7 +60,7 @@ interface GridColumn {
 }
 interface OnsetRange { text: string; after?: string; by?: string }
 interface TestOrJob {
-  rate_low: number; rate_high: number; inferred: number; platforms: string[]; onset_range?: OnsetRange; marks?: Mark[];
+  interval: { low: number; high: number }; inferred: number; platforms: string[]; onset_range?: OnsetRange; marks?: Mark[];
   repo?: string; repos: string[]; own?: { runs: number; failed: number };
   name: string; headline: string; runs: number; failed: number; flakes: number; rate: number; onset?: string; incidents: Brief[];
   signatures: { line: string; count: number; verdicts: Tally; first_seen?: string; latest: JobRecord }[];

@@ -77,8 +77,7 @@ void put_onset_range(Json& object, const History& history, const advice::Onset& 
 /// Sets what the list of flaky tests says beside the tally.
 void put_flake_facts(Json& object, const History& history, const advice::TestOrJobExplanation& explanation) {
   const stats::Interval interval = Tally(explanation.trials).interval();
-  object["rate_low"] = report::rounded(interval.low);
-  object["rate_high"] = report::rounded(interval.high);
+  object["interval"] = {{"low", report::rounded(interval.low)}, {"high", report::rounded(interval.high)}};
   object["inferred"] = std::ranges::count(explanation.trials, true, &Trial::inferred);
   std::vector<RecordId> flakes;
   for (const Trial& trial : explanation.trials) {

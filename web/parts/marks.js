@@ -8,7 +8,7 @@ const MARKABLE = ["flaky", "infra", "inherited", "upload", "broken"];
 /** @type {Record<string, string>} */
 const MARK_EFFECTS = {
   run: "Your verdict replaces flakecast's, for everyone.",
-  job: "Your verdict replaces flakecast's for this job's failures, past and to come, for everyone.",
+  job: "Your verdict replaces flakecast's for this job's failures, past and to come, for everyone. It excuses none that names a failing test.",
   test: "Your verdict replaces flakecast's for this test's failures, past and to come, for everyone. Flaky also puts it in the quarantine.",
 };
 

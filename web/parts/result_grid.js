@@ -52,9 +52,10 @@ function rowLabels(rows) {
     !row.job.includes(row.platform ?? "") && row.platform, row.variant].filter(Boolean).join(" · "));
 }
 
-/** Splits off the whole words that a label shares with another at its start, so that those are cut first.
+/** Splits off the whole words that a long label shares with another at its start, so that those are cut first.
  * @param {string} label @param {string[]} labels */
 function distinctLabel(label, labels) {
+  if (label.length <= 24) return html("span", { class: "label" }, html("span", {}, label));
   const shared = Math.max(0, ...labels.filter((other) => other !== label).map((other) => [...label, ""].findIndex((letter, at) => letter !== [...other][at])));
   const head = /^.*[ (/:_-]/.exec([...label].slice(0, shared).join(""))?.[0] ?? "";
   return html("span", { class: "label" }, html("span", { class: "shared" }, head), html("span", {}, label.slice(head.length)));

@@ -18,9 +18,9 @@ function signatureList(signatures) {
 }
 
 /** @param {TestOrJob} subject */
-function rateTiles({ runs, failed, flakes, rate_low: low, rate_high: high, inferred, platforms }) {
+function rateTiles({ runs, failed, flakes, interval: { low, high }, inferred, platforms }) {
   return tiles(
-    tile("Flake rate", runs ? percent(flakes / runs) : "–", runs > 0 && `90% interval ${percent(low)}–${percent(high)}`),
+    tile("Flake rate", runs ? percent(flakes / runs) : "–", runs > 0 && `90% interval ${flakes ? `${percent(low)}–` : "up to "}${percent(high)}`),
     tile("Failures", whole(failed), `${whole(flakes)} by chance`),
     tile("Runs", whole(runs), inferred > 0 && `${whole(inferred)} of them green jobs that list no tests`),
     tile("Flakes on", platforms.length ? inWords(platforms.join(", ")) : "–", flakes > 0 && (platforms.length ? counted(platforms.length, "platform") : "no platform is named")));
