@@ -5,8 +5,10 @@ import re
 import socket
 import subprocess
 import time
+import urllib.parse
 
 import harness
+import jsonschema
 import pytest
 from histories import TESTS, History, results
 from service import call, serving
@@ -114,6 +116,48 @@ def test_everyone_sees_an_action_at_once_even_one_made_on_the_store(server):
 def operations(server):
     paths = json.loads(server.call("/api/openapi.json", None)[1])["paths"]
     return [(method, path, operation) for path, methods in paths.items() for method, operation in methods.items()]
+
+
+def closed(schema):
+    """So that a member which the description lacks is an error."""
+    if isinstance(schema, dict):
+        shut = {"additionalProperties": False} if "properties" in schema else {}
+        return {**shut, **{key: closed(value) for key, value in schema.items()}}
+    return schema
+
+
+def test_the_description_has_every_route_parameter_and_member(server):
+    described = json.loads(server.call("/api/openapi.json", None)[1])
+    components = {"components": {"schemas": closed(described["components"]["schemas"])}}
+    incident = server.incident("flaky_test", ["acme/shop"])["id"]
+    examples = {"q": "unit", "id": incident, "/api/run id": "2", "/api/test name": FLAKY, "/api/job name": "shop-unit",
+                "/api/runner name": "shared-1", "/api/pool name": "shared", "for": "1h", "what": FLAKY}
+    bodies = {"triage": b'[{"message": "timed out"}]', "records": b'{"run_id": "9", "outcome": "pass"}'}
+
+    def words_after(start, path, body=None):
+        return set(re.split(", | and ", server.call(path, body=body)[1].strip().split(start)[1])) - {"none"}
+
+    for method, path, operation in sorted(operations(server)):
+        if operation.get("security") is not None:
+            assert server.call(path, None, body=b"{}" if method == "post" else None)[0] not in (404, 405)
+            continue
+        parameters = [described["components"]["parameters"][each["$ref"].split("/")[-1]] if "$ref" in each else each
+                      for each in operation.get("parameters", [])]
+        query = {each["name"]: examples.get(f"{path} {each['name']}") or examples[each["name"]]
+                 for each in parameters if each.get("required")} | ({"as": "flaky"} if path.endswith("/mark") else {})
+        body = bodies.get(operation.get("requestBody", {"$ref": ""})["$ref"].split("/")[-1], b"")
+        body = body if method == "post" else None
+        status, text = server.call(f"{path}?{urllib.parse.urlencode(query)}", body=body)
+        assert status == 200, (path, text)
+        schema = operation["responses"]["200"]["content"]["application/json"]["schema"]
+        for answer in text.splitlines() if path.endswith("/verdicts") else [text]:
+            jsonschema.validate(json.loads(answer), {**schema, **components})
+        if operation["operationId"].startswith(("view_", "command_")):
+            shared = {"format", "width", "colour", "now", "since"}
+            assert words_after("it takes ", path + "?other=1", body) == {each["name"] for each in parameters} - shared
+    ids = {operation["operationId"] for _, _, operation in operations(server)}
+    assert {f"view_{name}" for name in words_after("the views are ", "/api/other")} <= ids
+    assert {f"command_{name}" for name in words_after("there are ", "/api/commands/other")} <= ids
 
 
 def test_a_token_gets_nothing_of_another_repository_through_any_route(server):
