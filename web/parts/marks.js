@@ -19,7 +19,7 @@ export function markButton(kind, name, within) {
     field("As", choice("as", MARKABLE.filter((verdict) => kind !== "test" || verdict !== "upload").map((verdict) => [verdict, `${verdict}: ${VERDICTS[verdict].meaning}`]))),
     kind !== "run" && field("For", choice("until", [["14d", "14 days"], ["7d", "a week"], ["30d", "30 days"], ["90d", "90 days"]])),
     field("Why", html("input", { name: "note", autocomplete: "off" }))];
-  return mayAct() && askingButton("Mark…", `${title} ${within.attempt}`, { title, effect: MARK_EFFECTS[kind], verb: "Mark", fields },
+  return mayAct() && askingButton("Mark…", `${title} ${within.attempt ?? ""}`, { title, effect: MARK_EFFECTS[kind], verb: "Mark", fields },
     { command: "mark", query: { what: `${kind}:${name}`, ...within }, done: "Marked" });
 }
 
