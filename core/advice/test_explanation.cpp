@@ -66,22 +66,6 @@ std::vector<TestOrJobExplanation::Message> messages_of(const History& history, s
   return all;
 }
 
-/// A finding gives its onset only in a sentence, which names the runs as `describe_run` does.
-std::optional<Onset> onset_in(const History& history, std::string_view sentence, std::span<const Trial> trials) {
-  static constexpr auto kOpenings =
-      std::to_array<std::string_view>({"It began to flake ", "Its rate changed ", "Last good: ", "First bad: "});
-  if (std::ranges::none_of(kOpenings, [&](std::string_view opening) { return sentence.starts_with(opening); }))
-    return std::nullopt;
-  std::map<size_t, RecordId> named;  // by their place in the sentence
-  for (const Trial& trial : trials) {
-    const size_t at = sentence.find(describe_run(history, trial.record));
-    if (at != std::string_view::npos) named[at] = trial.record;
-  }
-  const bool is_range = sentence.starts_with("Last good: ") || sentence.find(" between ") != std::string_view::npos;
-  if (named.size() != (is_range ? 2U : 1U)) return std::nullopt;
-  return Onset{is_range ? named.begin()->second : kNone, named.rbegin()->second, sentence};
-}
-
 /// `keys` are those of a subject that name such a thing, and `is_meant` says whether a name there is this one's.
 template <class IsMeant>
 void complete(const analysis::Analysis& analysis, TestOrJobExplanation& explanation,
@@ -130,11 +114,9 @@ std::string TestOrJobExplanation::strip() const {
   return letters;
 }
 
-std::optional<Onset> TestOrJobExplanation::onset(const History& history) const {
+std::optional<Onset> TestOrJobExplanation::onset() const {
   for (const model::ReportedFinding* finding : findings) {
-    for (const std::string& detail : finding->details) {
-      if (const std::optional<Onset> found = onset_in(history, detail, trials)) return found;
-    }
+    if (finding->onset) return finding->onset;
     // A lesser finding's onset would be taken for this one's.
     if (finding->role == Role::flakiness) break;
   }

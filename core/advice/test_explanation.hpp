@@ -25,13 +25,6 @@ struct FailureWords {
 /// Also for a test that passed on a retry inside its job, which has no verdict to say it.
 FailureWords words_of(const History& history, const Trial& trial);
 
-/// When a test or a job began to fail, or to fail more often: after one of its runs, and by another.
-struct Onset {
-  RecordId after = kNone;  ///< kNone if it is unknown
-  RecordId by = kNone;
-  std::string_view sentence{};  ///< in which its finding says so
-};
-
 /// All that the history says of the tests, or the jobs, that have or had one name.
 struct TestOrJobExplanation {
   struct Message {
@@ -52,7 +45,7 @@ struct TestOrJobExplanation {
   /// The commonest first.
   const std::vector<Message>& messages() const { return commonest; }
   /// That of the weightiest finding that names one. Nothing for what has flaked since the history began.
-  std::optional<Onset> onset(const History& history) const;
+  std::optional<Onset> onset() const;
 };
 
 /// With no part if there is no such test. `repo` keeps only the parts of one repository.

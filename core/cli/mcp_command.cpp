@@ -13,7 +13,7 @@ ExitStatus run_mcp(Invocation& call) {
   if (std::ranges::count(settings.inputs, "-"))
     throw Error("standard input carries the protocol, so it cannot be an INPUT");
   std::optional<serve::RemoteServer> server;
-  if (!call.server().empty()) server.emplace(call.server());
+  if (!call.server().empty()) server.emplace(call.server(), false);
   const mcp::RunCommand run = [&](engine::Task& task, const commands::Request& request) {
     if (server) return server->run(request, task).output;
     std::ostringstream out;

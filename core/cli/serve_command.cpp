@@ -15,6 +15,7 @@ ExitStatus run_serve(Invocation& call, const std::string& address) {
   engine::Task trial(call.task().engine());
   engine::configure_sinks(trial, engine::SinkOptions::resolved);
   const dispatch::Router router(trial.settings().config.alerting);
+  trial.marks();
   if (std::ranges::count(trial.settings().inputs, "-"))
     throw Error("serve reads its inputs again and again, so none can be -");
   if (trial.has_store() || !engine::has_history(trial)) {

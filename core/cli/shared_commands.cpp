@@ -60,7 +60,7 @@ ExitStatus run_shared(Invocation& call, commands::Request request) {
     commands::checked_command(request).run(own);
     remarks = std::move(own.remarks);
   } else {
-    serve::CommandAnswer answer = serve::RemoteServer(call.server()).run(request, call.task());
+    serve::CommandAnswer answer = serve::RemoteServer(call.server(), false).run(request, call.task());
     call.out() << answer.output;
     remarks = std::move(answer.remarks);
   }

@@ -93,7 +93,7 @@ report::Json column_json(const History& history, const Column& column, const std
 }  // namespace
 
 void put_grid(report::Json& object, const History& history, std::span<const GridResult> results, RecordId first_failure,
-              const advice::Onset& onset) {
+              const Onset& onset) {
   const std::map<RowKey, size_t> rows = put_rows(object, history, results);
   std::map<uint32_t, Column> columns;
   for (const GridResult& result : results) {

@@ -20,6 +20,6 @@ struct GridResult {
 /// Sets `rows`, `columns` and `rows_total`. In a long history, calm commits are only counted.
 /// The columns of `first_failure`, which may be kNone, and of both ends of the onset are always there.
 void put_grid(report::Json& object, const History& history, std::span<const GridResult> results, RecordId first_failure,
-              const advice::Onset& onset);
+              const Onset& onset);
 
 }  // namespace flakecast::dashboard

@@ -53,7 +53,7 @@ Json signatures_json(const History& history, std::span<const Trial> trials) {
 }
 
 /// The axis reaches back to the first failure, and to the start of the onset.
-void put_days(Json& object, const History& history, std::span<const Trial> trials, const advice::Onset& onset) {
+void put_days(Json& object, const History& history, std::span<const Trial> trials, const Onset& onset) {
   std::map<Cause, std::vector<RecordId>> failures;
   Time earliest = 0;
   for (const Trial& trial : trials) {
@@ -67,9 +67,9 @@ void put_days(Json& object, const History& history, std::span<const Trial> trial
     causes.push_back({{"verdict", to_string(of)}, {"counts", days.count(history, records)}});
 }
 
-void put_onset_range(Json& object, const History& history, const advice::Onset& onset) {
+void put_onset_range(Json& object, const History& history, const Onset& onset) {
   if (onset.by == kNone) return;
-  Json& range = object["onset_range"] = Json{{"text", onset.sentence}};
+  Json& range = object["onset_range"] = Json{{"text", onset.text}};
   if (onset.after != kNone) report::put_time(range, "after", time_of(history.record(onset.after)));
   report::put_time(range, "by", time_of(history.record(onset.by)));
 }
@@ -109,7 +109,7 @@ Json subject_view(const Snapshot& snapshot, Json object, const advice::TestOrJob
   object["incidents"] = std::move(briefs);
   if (onset != kNone) report::put_time(object, "onset", time_of(history.record(onset)));
   object["signatures"] = signatures_json(history, trials);
-  const advice::Onset range = explanation.onset(history).value_or(advice::Onset());
+  const Onset range = explanation.onset().value_or(Onset());
   put_onset_range(object, history, range);
   put_days(object, history, trials, range);
   put_grid(object, history, results, onset, range);

@@ -56,6 +56,10 @@ ReportedFinding complete_finding(Finding finding, std::string detector, const Hi
   if (records.back() >= history.records().size())
     throw Error("it names record {}, which does not exist", records.back());
 
+  const size_t count = history.records().size();
+  if (finding.onset && (finding.onset->by >= count || (finding.onset->after != kNone && finding.onset->after >= count)))
+    throw Error("its onset names a record that does not exist");
+
   ReportedFinding reported{std::move(finding)};
   std::set<std::string> repos;
   for (const RecordId id : reported.records) {

@@ -26,16 +26,16 @@ std::string identity_query(const Table& identity) {
 
 }  // namespace
 
-RemoteServer::RemoteServer(std::string url) : url_(std::move(url)) {
+RemoteServer::RemoteServer(std::string url, bool pushes) : url_(std::move(url)) {
   if (!is_http_url(url_)) throw Error("--server must be an http or https address");
   while (url_.ends_with('/')) url_.pop_back();
   const char* token = std::getenv("FLAKECAST_TOKEN");
   token_ = trim(token ? token : "");
+  if (token_.empty() && pushes) throw Error("{}", kNeedsToken);
   if (!token_.empty()) model::remember_secret(token_);
 }
 
 std::string RemoteServer::post(const std::string& path, std::string body) {
-  if (token_.empty()) throw Error("{}", kNeedsToken);
   return body_of(send(
       {.method = "POST", .url = path, .headers = {{"Content-Type", "application/x-ndjson"}}, .body = std::move(body)}));
 }

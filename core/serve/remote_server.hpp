@@ -17,8 +17,8 @@ class ServerUnreachable : public Error {
 /// Another machine's `serve`, in place of a store. Every call throws Error unless the server did what was asked.
 class RemoteServer {
  public:
-  /// Takes the token from FLAKECAST_TOKEN. Only reading from a server that has no token can do without.
-  explicit RemoteServer(std::string url);
+  /// Takes the token from FLAKECAST_TOKEN. With no `pushes` it may do without, as a server that has none allows.
+  explicit RemoteServer(std::string url, bool pushes = true);
 
   /// Sends the records a part at a time. `identity` has one record: the job that any test reports were from.
   engine::Ingested push(const Table& records, const Table& identity);

@@ -72,7 +72,9 @@ void Scanner::publish(engine::ScanOutcome round, engine::Task& task, double seco
   outbox_.post(std::move(round.news));
   metrics_.note_scan(round, !round.sources_failed && task.diagnostics().problems.empty(), seconds);
   spdlog::info("scanned {} in {:.1f} s: {}, {}", counted(round.analysis.history().records().size(), "job"), seconds,
-               counted(std::ranges::count(round.incidents, false, &model::Incident::is_over), "open incident"),
+               counted(task.has_store() ? std::ranges::count(round.incidents, false, &model::Incident::is_over)
+                                        : std::ranges::count(round.analysis.findings, false, &Finding::resolved),
+                       "open incident"),
                counted(round.alerts.size(), "new alert"));
   snapshots_.show(make_snapshot(task, std::move(round.analysis), std::move(round.incidents)));
 }

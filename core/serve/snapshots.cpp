@@ -18,6 +18,8 @@ std::shared_ptr<const dashboard::Snapshot> make_snapshot(engine::Task& task, ana
     summaries.push_back(incidents::summary_of(finding, history));
   content.explanations = incidents::find_explanations(summaries);
 
+  content.marks = task.marks();
+
   const engine::Engine& shared = task.engine();
   content.audit = [&shared, rules = task.rules()](const analysis::Analysis& hindsight) {
     engine::Task later(shared, rules, {hindsight.history().now()});

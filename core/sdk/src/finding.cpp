@@ -109,6 +109,8 @@ std::string to_json(const Finding& finding) {
                         {"strip", finding.strip},
                         {"figures", finding.figures}};
   for (const FlakeCause& cause : finding.causes) object["causes"].push_back(cause_json(cause));
+  if (finding.onset)
+    object["onset"] = {{"after", finding.onset->after}, {"by", finding.onset->by}, {"text", finding.onset->text}};
   if (finding.role) object["role"] = to_string(*finding.role);
   if (finding.resolution) object["resolution"] = to_string(*finding.resolution);
   for (const auto& [key, value] : {std::pair("started_at", finding.started_at), std::pair("ended_at", finding.ended_at),
@@ -137,9 +139,18 @@ Finding parse_finding(std::string_view json) {
   read_field(object, "figures", "an object of finite numbers", finding.figures);
   finding.subject = read_subject(object);
   read_ending(object, finding);
+  // Released plugins may have members of these names that mean something else.
+  if (const nlohmann::json given = object.value("onset", nlohmann::json()); given.contains("by")) {
+    Onset& onset = finding.onset.emplace();
+    read_field(given, "after", "a record's index", onset.after);
+    read_field(given, "by", "a record's index", onset.by);
+    read_field(given, "text", "text", onset.text);
+  }
   std::vector<nlohmann::json> causes;
-  read_field(object, "causes", "a list of objects", causes);
-  for (const nlohmann::json& cause : causes) finding.causes.push_back(read_cause(cause));
+  if (object.value("causes", nlohmann::json()).is_array()) causes = object["causes"];
+  for (const nlohmann::json& cause : causes) {
+    if (cause.contains("cause")) finding.causes.push_back(read_cause(cause));
+  }
   if (object.contains("role")) {
     std::string role;
     read_field(object, "role", "text", role);

@@ -34,18 +34,25 @@ bool passed_before(const History& history, RecordId red) {
   return history.record(history.records_of(history.sequence_of(red)).front()).outcome == outcome::pass;
 }
 
-std::string describe_onset(const History& history, const Stretch& lead) {
-  const auto first_bad = std::ranges::find_if(lead.reds, [&](RecordId id) { return is_on_trunk(history, id); });
-  if (first_bad == lead.reds.end())
-    return "No run on the trunk itself shows it, so something outside the repository may have changed.";
-  if (passed_before(history, *first_bad)) {
-    return fmt::format("First bad: {}. That commit had passed before, so something outside the repository changed.",
-                       describe_run(history, *first_bad));
+void tell_onset(const History& history, const Stretch& lead, Finding& finding) {
+  const auto on_trunk = [&](RecordId id) { return is_on_trunk(history, id); };
+  const auto first_bad = std::ranges::find_if(lead.reds, on_trunk);
+  if (first_bad == lead.reds.end()) {
+    finding.tell(
+        fmt::format("No run on the trunk itself shows {}, so something outside the repository may have changed.",
+                    std::ranges::any_of(finding.records, on_trunk) ? "its main failure" : "it"));
+    return;
   }
-  if (lead.last_good == kNone)
-    return fmt::format("First bad: {}. The history has no good run before it.", describe_run(history, *first_bad));
-  return fmt::format("Last good: {}. First bad: {}.", describe_run(history, lead.last_good),
-                     describe_run(history, *first_bad));
+  const std::string bad = fmt::format("First bad: {}.", describe_run(history, *first_bad));
+  if (passed_before(history, *first_bad)) {
+    finding.tell_onset(
+        {kNone, *first_bad, bad + " That commit had passed before, so something outside the repository changed."});
+  } else if (lead.last_good == kNone) {
+    finding.tell_onset({kNone, *first_bad, bad + " The history has no good run before it."});
+  } else {
+    finding.tell_onset(
+        {lead.last_good, *first_bad, fmt::format("Last good: {}. {}", describe_run(history, lead.last_good), bad)});
+  }
 }
 
 std::string advice_for(const History& history, const Stretch& lead, Finding& finding) {
@@ -100,7 +107,7 @@ Finding describe_breakage(const History& history, const std::vector<Stretch>& st
                                        counted(reds.size() - inherited, "job"), with_commas(inherited))
                          : fmt::format("It failed {} in {}.", counted(reds.size(), "job"),
                                        counted(count_runs(history, finding.records), "run")));
-  finding.tell(describe_onset(history, lead));
+  tell_onset(history, lead, finding);
   if (finding.resolved) finding.tell(fmt::format("It was green again with {}.", describe_run(history, fixed_by)));
   std::vector<FailureText> texts;
   texts.reserve(lead.texts.size());

@@ -73,8 +73,7 @@ stats::Beta FlakeRecord::rate() const {
 
 size_t FlakeRecord::runs_unnoticed() const { return std::ceil(std::log(0.05) / std::log1p(-rate().mean())); }
 
-std::string FlakeRecord::describe_onset(const History& history) const {
-  if (stretch_first_ == 0) return {};
+Onset FlakeRecord::find_onset(const History& history) const {
   const auto on_trunk = [&](const PassOrFlake& trial) {
     return history.revision_of(trial.record).place != place::change;
   };
@@ -82,10 +81,12 @@ std::string FlakeRecord::describe_onset(const History& history) const {
   const auto good = std::find_if(earliest, trials_.rend(), on_trunk);
   const auto bad = std::find_if(trials_.begin() + stretch_first_, trials_.end(), on_trunk);
   const std::string_view what = first_flake_ >= stretch_first_ ? "It began to flake" : "Its rate changed";
+  const RecordId first = trials_[stretch_first_].record;
   if (good == trials_.rend() || bad == trials_.end())
-    return fmt::format("{} around {}.", what, describe_run(history, trials_[stretch_first_].record));
-  return fmt::format("{} between {} and {}.", what, describe_run(history, good->record),
-                     describe_run(history, bad->record));
+    return {kNone, first, fmt::format("{} around {}.", what, describe_run(history, first))};
+  return {good->record, bad->record,
+          fmt::format("{} between {} and {}.", what, describe_run(history, good->record),
+                      describe_run(history, bad->record))};
 }
 
 std::string FlakeRecord::describe_change_at_onset(const History& history) const {
@@ -165,7 +166,7 @@ void FlakeRecord::describe(const History& history, const Policy& policy, const T
   if (proven())
     finding.tell(fmt::format("{} of its {} passed on another try of the same code.", with_commas(proven()),
                              counted(flakes_.size(), "flake")));
-  finding.tell(describe_onset(history));
+  if (stretch_first_ > 0) finding.tell_onset(find_onset(history));
   finding.tell(describe_change_at_onset(history));
   finding.tell(describe_signatures(texts));
 

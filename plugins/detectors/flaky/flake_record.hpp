@@ -45,7 +45,8 @@ class FlakeRecord {
 
  private:
   size_t passes_since() const { return trials_.size() - 1 - last_flake_; }
-  std::string describe_onset(const History& history) const;
+  /// For one that has not flaked at one rate throughout.
+  Onset find_onset(const History& history) const;
   std::string describe_change_at_onset(const History& history) const;
   /// For how many runs a flaky test may well pass before it first shows.
   size_t runs_unnoticed() const;

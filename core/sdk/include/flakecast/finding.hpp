@@ -64,6 +64,13 @@ struct AddedCause {
   std::vector<RecordId> records{};  ///< if there are any, only a finding that has one of them gets the cause
 };
 
+/// Where among the runs something began.
+struct Onset {
+  RecordId after = kNone;  ///< the last that shows it had not; kNone if that is unknown
+  RecordId by = kNone;
+  std::string text{};  ///< a sentence that says so
+};
+
 /// One cause that explains some records. The host adds the id, the repositories, the times, the cost and the links.
 struct Finding {
   std::string kind{};  ///< lower-case words joined by `_`
@@ -90,10 +97,14 @@ struct Finding {
   /// The surest first. The host adds their sentences to `details`, and the first advice among them replaces `advice`.
   std::vector<FlakeCause> causes{};
 
+  std::optional<Onset> onset{};
+
   /// Adds a detail, unless it is empty.
   void tell(std::string sentence) {
     if (!sentence.empty()) details.push_back(std::move(sentence));
   }
+  /// Sets it, and adds its sentence.
+  void tell_onset(Onset found) { tell(onset.emplace(std::move(found)).text); }
 };
 
 /// The form in which a finding crosses the ABI.

@@ -108,7 +108,7 @@ std::vector<Trial> TestTimelines::trials(const TestKey& test) const {
       if (entry.kind != TestRuns::Entry::unlisted && entry.withdrawn_by == kNone)
         found.push_back(trial_of(entry, site.job, test));
     }
-    }
+  }
   if (sites.size() > 1) std::ranges::stable_sort(found, {}, &Trial::record);
   return found;
 }
