@@ -16,9 +16,6 @@ namespace {
 
 using Kind = Reference::Kind;
 
-constexpr size_t kShortestIdStart = 6;
-constexpr size_t kShortestCommit = 7;
-
 class Finder {
  public:
   Finder(const analysis::Analysis& analysis, const Reference& reference)
@@ -198,6 +195,11 @@ Reference read_reference(std::string_view what) {
         std::pair(&pull_address, Kind::pull_request), std::pair(&pull_number, Kind::pull_request)}) {
     if (RE2::FullMatch(text, *pattern, &found.repo, &found.name)) return {kind, found.name, found.repo};
   }
+  static const RE2 own_page(R"(https?://\S+#/(run|incident)\?id=([^&\s]+)(?:&repo=([^&\s]*))?\S*)");
+  if (std::string page; RE2::FullMatch(text, own_page, &page, &found.name, &found.repo)) {
+    RE2::GlobalReplace(&found.repo, "(?i)%2F", "/");
+    return {page == "run" ? Kind::run : Kind::finding, found.name, found.repo};
+  }
   static constexpr auto kPrefixes = std::to_array<std::pair<std::string_view, Kind>>({{"run:", Kind::run},
                                                                                       {"pr:", Kind::pull_request},
                                                                                       {"test:", Kind::test},
@@ -212,6 +214,15 @@ Reference read_reference(std::string_view what) {
       return {kind, text.substr(prefix.size())};
   }
   return {Kind::any, text};
+}
+
+bool has_repo(const History& history, std::string_view repo) {
+  const Name name = history.find_name(repo);
+  return repo.empty() || (name && std::ranges::count(history.records(), name, &Record::repo) > 0);
+}
+
+void check_repo(const History& history, std::string_view repo) {
+  if (!has_repo(history, repo)) throw Error(R"(the history has no repository "{}")", repo);
 }
 
 LookupResult look_up(const analysis::Analysis& analysis, const Reference& reference) {

@@ -7,6 +7,10 @@
 
 namespace flakecast::advice {
 
+/// With fewer characters, the start of an id or a commit is taken for one only after its prefix.
+inline constexpr size_t kShortestIdStart = 6;
+inline constexpr size_t kShortestCommit = 7;
+
 /// What is named, as far as the words alone say it.
 struct Reference {
   enum class Kind { any, run, pull_request, test, job, finding, runner, pool, commit };
@@ -17,7 +21,7 @@ struct Reference {
 };
 
 /// Understands `run:`, `pr:`, `test:`, `job:`, `finding:`, `runner:`, `pool:` and `commit:`, `#7`, `owner/name#7`, and
-/// the addresses of runs and pull requests.
+/// the addresses of runs, pull requests, and the dashboard's pages of runs and incidents.
 Reference read_reference(std::string_view what);
 
 /// Just one of its members is filled in.
@@ -35,6 +39,11 @@ struct LookupResult {
 
 /// Throws Error if the history has no such thing, or has such a run in several repositories.
 LookupResult look_up(const analysis::Analysis& analysis, const Reference& reference);
+
+/// True for no name too.
+bool has_repo(const History& history, std::string_view repo);
+/// Throws Error if not, so that a mistyped name does not read as a repository with nothing wrong.
+void check_repo(const History& history, std::string_view repo);
 
 /// Of every job that has or had this name, in one repository or in all, oldest first.
 std::vector<RecordId> reds_of_job(const History& history, std::string_view name,

@@ -8,6 +8,7 @@
 #include <flakecast/text.hpp>
 #include <set>
 
+#include "advice/lookup.hpp"
 #include "advice/stopped_tests.hpp"
 
 namespace flakecast::advice {
@@ -200,9 +201,7 @@ class QuarantineBuilder {
 
 Quarantine choose_quarantine(const analysis::Analysis& analysis, const std::vector<marks::Mark>& marks,
                              const QuarantineRequest& request) {
-  const Name repo = analysis.history().find_name(request.repo);
-  if (!request.repo.empty() && (!repo || std::ranges::count(analysis.history().records(), repo, &Record::repo) == 0))
-    throw Error(R"(the history has no repository "{}")", request.repo);
+  check_repo(analysis.history(), request.repo);
   return QuarantineBuilder(analysis, marks, request).choose();
 }
 

@@ -76,6 +76,7 @@ CLI::App& add_shared(CLI::App& parent, CommandLine& line, const std::string& nam
   for (const commands::Parameter& parameter : described.parameters)
     add_parameter(command, parameter, parameter.name == positional, request);
   line.add_server_option(command);
+  command.get_option("--server")->excludes("--rules");
   return command;
 }
 

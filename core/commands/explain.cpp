@@ -3,6 +3,7 @@
 #include "report/advice_json.hpp"
 #include "report/advice_pages.hpp"
 #include "report/json.hpp"
+#include "report/json_parts.hpp"
 #include "report/pages.hpp"
 
 namespace flakecast::commands {
@@ -29,10 +30,19 @@ void run_explain(Call& call) {
     return;
   }
   const advice::LookupResult found = advice::look_up(analysis, reference);
+  const auto incident = found.finding ? engine::stored_incident(task, found.finding->id) : std::nullopt;
+  const bool was_acted_on = incident && !incident->actions.empty();
   if (call.wants_json()) {
-    call.out() << report::explanation_json(analysis, found) << '\n';
-  } else {
-    report::write_explanation(*call.page(), analysis, found);
+    report::Json object = report::Json::parse(report::explanation_json(analysis, found));
+    if (was_acted_on) report::put_incident_state(object["incident"] = report::Json::object(), *incident, task.now());
+    call.out() << report::json_text(object, 2) << '\n';
+    return;
+  }
+  const auto page = call.page();
+  report::write_explanation(*page, analysis, found);
+  if (was_acted_on) {
+    page->heading("Its incident");
+    report::write_incidents(*page, std::array{*incident}, task.now());
   }
 }
 

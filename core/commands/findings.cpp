@@ -1,5 +1,6 @@
 #include <flakecast/text.hpp>
 
+#include "advice/lookup.hpp"
 #include "commands/command.hpp"
 #include "engine/advising.hpp"
 #include "report/finding_entry.hpp"
@@ -15,6 +16,7 @@ constexpr size_t kEvidenceOfEach = 3;
 void run_findings(Call& call) {
   analysis::Analysis analysis = engine::analyse_read_only(call.task());
   const std::string repo = call.text("repo");
+  advice::check_repo(analysis.history(), repo);
   std::vector<model::ReportedFinding>& open = analysis.findings;
   std::erase_if(open, [&](const model::ReportedFinding& finding) {
     return finding.resolved ||

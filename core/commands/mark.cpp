@@ -28,8 +28,9 @@ void take_as_typed(const advice::Reference& reference, marks::Mark& mark) {
   (is_run ? mark.run : reference.kind == Kind::job ? mark.job : mark.test) = reference.name;
 }
 
-void take_from_history(const analysis::Analysis& analysis, const advice::Reference& reference, bool needs_repo,
-                       marks::Mark& mark) {
+/// Returns how many repositories have the test or the job.
+size_t take_from_history(const analysis::Analysis& analysis, const advice::Reference& reference, bool needs_repo,
+                         marks::Mark& mark) {
   const History& history = analysis.history();
   const advice::LookupResult found = advice::look_up(analysis, reference);
   if (found.finding || found.pull_request || found.machine || !found.commit.empty())
@@ -44,6 +45,7 @@ void take_from_history(const analysis::Analysis& analysis, const advice::Referen
     mark.run = history.text(advice::last_record(history, run).run_id);
     mark.repo = history.text(advice::last_record(history, run).repo);
   }
+  return found.repos.size();
 }
 
 /// In the repository and component in which the test has flaked most.
@@ -90,13 +92,15 @@ void run_mark(Call& call) {
     const analysis::Analysis analysis =
         engine::judge(task, engine::load_history(task), history::Mode::hindsight,
                       {.marks = mark.is_fix() && std::filesystem::exists(task.config().marks)});
-    take_from_history(analysis, reference, task.is_confined(), mark);
+    const size_t repos = take_from_history(analysis, reference, task.is_confined(), mark);
     marks::check_mark(mark);
     if (mark.is_fix()) recovery = recovery_after(mark, analysis.history());
     const size_t covered = marks::overrides_from({mark}, analysis.history()).size();
     if (!covered && !mark.run.empty()) throw Error("run {} has no red that the mark would cover", mark.run);
     effect = recovery ? fmt::format("So far {}.", recovery->phrase())
                       : fmt::format("It covers {} so far.", counted(covered, "red job"));
+    if (repos > 1 && mark.repo.empty())
+      effect += fmt::format(" It holds in {} repositories; --repo chooses one.", repos);
   } else {
     take_as_typed(reference, mark);
   }

@@ -68,10 +68,9 @@ class Search {
   }
 
   std::vector<bool> named_runs() const {
-    constexpr size_t kShortestCommit = 7;
     const Name name = history_.find_name(reference_.name);
     const bool may_be_commit =
-        reference_.kind == Kind::commit || (wants(Kind::commit) && lower_.size() >= kShortestCommit);
+        reference_.kind == Kind::commit || (wants(Kind::commit) && lower_.size() >= advice::kShortestCommit);
     std::vector<bool> named(history_.runs().size());
     for (RecordId id = 0; id < history_.records().size(); ++id) {
       const Record& record = history_.record(id);
@@ -188,9 +187,8 @@ class Search {
   }
 
   std::vector<report::Json> incidents() const {
-    constexpr size_t kShortestId = 6;
     if (!wants(Kind::finding)) return {};
-    const bool may_be_id = reference_.kind == Kind::finding || lower_.size() >= kShortestId;
+    const bool may_be_id = reference_.kind == Kind::finding || lower_.size() >= advice::kShortestIdStart;
     std::vector<report::Json> briefs = all_briefs(snapshot_, filter_);
     std::erase_if(briefs, [&](const report::Json& brief) {
       return !(may_be_id && brief.value("id", "").starts_with(lower_)) && !fits(brief.value("title", ""));

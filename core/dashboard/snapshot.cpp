@@ -2,6 +2,7 @@
 
 #include <flakecast/text.hpp>
 
+#include "advice/lookup.hpp"
 #include "dashboard/views.hpp"
 #include "model/bad_request.hpp"
 
@@ -60,6 +61,7 @@ report::Json view_json(const Snapshot& snapshot, std::string_view view, const Qu
   if (view == "run") return run_view(snapshot, parameter("repo"), parameter("id"));
   if (view == "runner") return machine_view(snapshot, &Record::runner, parameter("name"));
   if (view == "pool") return machine_view(snapshot, &Record::pool, parameter("name"));
+  if (!advice::has_repo(snapshot.analysis().history(), parameter("repo"))) return nullptr;
   const Filter filter(snapshot.analysis(), parameter("repo"), parameter("owner"));
   if (view == "overview") return overview_view(snapshot, filter);
   if (view == "incidents") return incidents_view(snapshot, filter);

@@ -16,16 +16,21 @@ analysis::Analysis analyse_read_only(Task& task) {
   return analysis;
 }
 
+std::optional<model::Incident> stored_incident(Task& task, std::string_view id) {
+  if (!task.has_store()) return std::nullopt;
+  for (model::Incident& incident : task.incidents()) {
+    if (incident.id == id) return std::move(incident);
+  }
+  return std::nullopt;
+}
+
 std::optional<model::Incident> incident_without_finding(Task& task, const analysis::Analysis& analysis,
                                                         const advice::Reference& reference) {
   using Kind = advice::Reference::Kind;
-  if (!task.has_store() || (reference.kind != Kind::any && reference.kind != Kind::finding) ||
+  if ((reference.kind != Kind::any && reference.kind != Kind::finding) ||
       std::ranges::count(analysis.findings, reference.name, &model::ReportedFinding::id) > 0)
     return std::nullopt;
-  for (model::Incident& incident : task.incidents()) {
-    if (incident.id == reference.name) return std::move(incident);
-  }
-  return std::nullopt;
+  return stored_incident(task, reference.name);
 }
 
 TableBuilder read_job(Task& task, const fc_table& identity) {

@@ -11,6 +11,8 @@ namespace flakecast::engine {
 /// Loads and scans, and changes nothing. With a store, the findings get the ids of their incidents.
 analysis::Analysis analyse_read_only(Task& task);
 
+std::optional<model::Incident> stored_incident(Task& task, std::string_view id);
+
 /// The stored incident with just this id, if no finding has that id now.
 std::optional<model::Incident> incident_without_finding(Task& task, const analysis::Analysis& analysis,
                                                         const advice::Reference& reference);

@@ -4,6 +4,7 @@
 #include <flakecast/text.hpp>
 #include <nlohmann/json.hpp>
 
+#include "engine/confinement.hpp"
 #include "incidents/summaries.hpp"
 
 namespace flakecast::engine {
@@ -69,10 +70,7 @@ advice::Quarantine choose_with(Task& task, const analysis::Analysis& analysis, a
   if (task.has_store())
     request.last_scan = std::min(task.store(store::Access::read).load_scan_state().last_scan, analysis.history().now());
   std::vector<marks::Mark> marks = task.marks();
-  // A mark that names no repository may be about another's test.
-  std::erase_if(marks, [&](const marks::Mark& mark) {
-    return task.is_confined() && mark.repo.empty() && !analysis.history().find_name(mark.test);
-  });
+  drop_marks_of_other_tests(marks, task.scope(), analysis.history());
   return advice::choose_quarantine(analysis, marks, request);
 }
 

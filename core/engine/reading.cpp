@@ -3,6 +3,7 @@
 #include <flakecast/text.hpp>
 #include <flakecast/time.hpp>
 
+#include "engine/confinement.hpp"
 #include "engine/loading.hpp"
 #include "model/clock.hpp"
 
@@ -29,15 +30,8 @@ TableBuilder without_future_records(Task& task, TableBuilder merged, const model
 TableBuilder confined(Task& task, TableBuilder all) {
   if (!task.is_confined()) return all;
   task.diagnostics() = task.engine().diagnostics();  // those of the inputs may quote any record
-  const Table table = all.table();
-  std::vector<Record> own;
-  std::ranges::copy_if(table.records(), std::back_inserter(own),
-                       [&](const Record& record) { return task.scope().has(table.text(record.repo)); });
-  fc_table part = table.raw();
-  part.records = to_abi(own);
-  model::Collector records;
-  records.add(Table(part));
-  return records.finish();
+  confine(all, task.scope());
+  return all;
 }
 
 }  // namespace

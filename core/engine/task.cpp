@@ -2,6 +2,7 @@
 
 #include <ctime>
 
+#include "engine/confinement.hpp"
 #include "model/secrets.hpp"
 
 namespace flakecast::engine {
@@ -10,7 +11,7 @@ std::vector<marks::Mark> Task::marks() const {
   if (config().marks_are_named && !std::filesystem::exists(config().marks))
     throw Error("the file of marks {} does not exist; `flakecast mark` creates it", config().marks.string());
   std::vector<marks::Mark> all = marks::load_marks(config().marks);
-  std::erase_if(all, [&](const marks::Mark& mark) { return !mark.repo.empty() && !scope_.has(mark.repo); });
+  confine(all, scope_);
   return all;
 }
 
@@ -23,18 +24,7 @@ Time Task::now() const { return as_of() || !has_store() ? as_of() : std::time(nu
 
 std::vector<model::Incident> Task::incidents(Time since) {
   std::vector<model::Incident> all = store(store::Access::read).load_incidents(since);
-  if (!is_confined()) return all;
-  std::erase_if(all, [&](const model::Incident& incident) {
-    const model::FindingSummary& latest = incident.latest;
-    return latest.facet("repos").empty() || !std::ranges::includes(scope_.repos, latest.facet("repos")) ||
-           latest.reds.empty() || latest.role == Role::machine_fault || !latest.facet("pools").empty() ||
-           !incident.merged_into.empty();
-  });
-  model::Texts ids;
-  for (const model::Incident& incident : all) ids.insert(incident.id);
-  for (model::Incident& incident : all) {
-    if (!ids.contains(incident.explained_by)) incident.explained_by.clear();
-  }
+  confine(all, scope_);
   return all;
 }
 

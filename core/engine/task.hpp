@@ -53,8 +53,7 @@ class Task {
   store::Store& store(store::Access access);
   /// Also throws Error if no scan has created it yet.
   store::Store& existing_store(store::Access access);
-  /// The store's, oldest first, without those that were over before `since`. A confined task gets only those that lie
-  /// wholly in its repositories, and none about machines, which repositories share.
+  /// The store's, oldest first, without those that were over before `since`, or that the scope hides.
   std::vector<model::Incident> incidents(Time since = 0);
   /// Null until it has been used.
   store::Store* opened_store() { return store_ ? &*store_ : nullptr; }

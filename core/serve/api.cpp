@@ -115,10 +115,15 @@ Reply Api::document(const Caller& caller, std::string_view view, const dashboard
 
 Reply Api::run_command(const Caller& caller, std::string name, dashboard::Query query, std::string body, bool in_full) {
   engine::Scope scope = task_for(engine_, caller.repos).scope();
+  const bool names_a_time = query.contains("now") || query.contains("since");
   commands::Request request = request_of_query(std::move(name), std::move(query), scope);
   request.body = std::move(body);
   const commands::Command& command = commands::checked_command(request);
+  if (command.right == config::Right::act && names_a_time)
+    throw model::BadRequest("{} goes by the server's clock, so it takes no --now and no --since", command.name);
   engine::Task task(engine_, engine_.rules(), scope);
+  if (!command.analyses && !task.has_store())
+    throw model::BadRequest("this server shows files, and keeps no incidents");
   // A store that is down is the server's fault. What goes wrong after this is the caller's to hear.
   if (task.has_store()) task.store(command.right == config::Right::act ? store::Access::write : store::Access::read);
   std::ostringstream out;

@@ -28,6 +28,7 @@ std::string identity_query(const Table& identity) {
 
 RemoteServer::RemoteServer(std::string url, bool pushes) : url_(std::move(url)) {
   if (!is_http_url(url_)) throw Error("--server must be an http or https address");
+  url_.resize(std::min(url_.size(), url_.find('#')));  // as copied from the dashboard
   while (url_.ends_with('/')) url_.pop_back();
   const char* token = std::getenv("FLAKECAST_TOKEN");
   token_ = trim(token ? token : "");
@@ -83,7 +84,8 @@ HttpResponse RemoteServer::send(HttpRequest request) try {
 } catch (const HttpError& error) {
   const std::string reason = fmt::format("the server cannot be reached: {}", error.what());
   if (error.transient()) throw ServerUnreachable(reason);
-  throw Error("{}", reason);
+  const bool is_untrusted = reason.find("certificate") != std::string::npos;
+  throw Error("{}{}", reason, is_untrusted ? "; SSL_CERT_FILE names the certificates to trust" : "");
 }
 
 engine::Ingested RemoteServer::push(const Table& records, const Table& identity) {

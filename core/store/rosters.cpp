@@ -44,7 +44,7 @@ std::string RosterWriter::test_body(TestId test) const {
 
 int64_t RosterWriter::store(const Record& record) {
   const int64_t roster = store_roster(record);
-  if (!record.order) return roster;
+  if (!record.order || table_.roster(record).size() < 2) return roster;
   const auto [known, is_new] = order_ids_.try_emplace(record.order);
   if (!is_new) return known->second;
   const Array<TestId> listed = table_.roster(record);

@@ -5,26 +5,52 @@ import json
 import tempfile
 from collections import Counter
 from pathlib import Path
+from typing import NamedTuple
 
 from accuracy import ROOT, print_table, printed, simulate
 
 GROUPS = {"broken": ["broken"], "flaky or inherited": ["flaky", "inherited"], "infra": ["infra"]}
 
 
+class Kind(NamedTuple):
+    """Of a failed job."""
+
+    verdict: str  # the true one
+    has_tests: bool
+    repeats: bool
+    excused: bool
+
+
+def key_of(job: dict) -> tuple:
+    return job["run_id"], job["attempt"], job["job"]
+
+
+def repeating_jobs(history: Path) -> set[tuple]:
+    """Those that fail a test which an earlier job failed on the same pull request or commit."""
+    failed: set[tuple] = set()
+    repeating = set()
+    for job in sorted(map(json.loads, history.read_text().splitlines()), key=lambda job: job["finished_at"]):
+        own = {(job["repo"], job.get("pr") or job.get("commit"), test["name"])
+               for test in job.get("tests", ()) if test["outcome"] == "fail"}
+        if own & failed:
+            repeating.add(key_of(job))
+        failed |= own
+    return repeating
+
+
 def tally(program, folder):
-    """Counts the failed jobs by their true verdict, whether they list a failing test, and whether they get through."""
-    truth = json.loads((folder / "truth.json").read_text())["reds"]
-    right = {(red["run_id"], red["attempt"], red["job"]): red["verdict"] for red in truth}
+    """Counts the failed jobs by their kind."""
+    right = {key_of(red): red["verdict"] for red in json.loads((folder / "truth.json").read_text())["reds"]}
+    repeating = repeating_jobs(folder / "history.jsonl")
     blind = printed(program, "verdicts", folder / "history.jsonl", "--blind", "--format", "json")
-    return Counter((right[line["run_id"], line["attempt"], line["job"]], bool(line["tests"]), line["excused"])
+    return Counter(Kind(right[key_of(line)], bool(line["tests"]), key_of(line) in repeating, line["excused"])
                    for line in map(json.loads, blind.splitlines()))
 
 
-def let_through(counts, verdicts, with_tests=(False, True)):
+def let_through(counts, verdicts, counts_if=lambda kind: True):
     """How many, and of how many."""
-    by_fate = [sum(counts[verdict, listed, excused] for verdict in verdicts for listed in with_tests)
-               for excused in (True, False)]
-    return by_fate[0], sum(by_fate)
+    meant = [kind for kind in counts if kind.verdict in verdicts and counts_if(kind)]
+    return sum(counts[kind] for kind in meant if kind.excused), sum(counts[kind] for kind in meant)
 
 
 def main():
@@ -40,8 +66,9 @@ def main():
     def cell(through, jobs):
         return f"{through:,} of {jobs:,} ({through / max(jobs, 1):.2%})"
 
-    print_table([["Truly", "Let through", "Of those with a failing test"]] + [
-        [name, cell(*let_through(counts, verdicts)), cell(*let_through(counts, verdicts, [True]))]
+    print_table([["Truly", "Let through", "Of those with a failing test", "Of first failures on a change"]] + [
+        [name, cell(*let_through(counts, verdicts)), cell(*let_through(counts, verdicts, lambda kind: kind.has_tests)),
+         cell(*let_through(counts, verdicts, lambda kind: not kind.repeats))]
         for name, verdicts in GROUPS.items()])
 
 

@@ -26,7 +26,9 @@ def test_the_gate_s_rule(tmp_path):
     counts = gate_rule.tally(harness.PROGRAM, accuracy.simulate("team", 1, tmp_path))
     through, broken = gate_rule.let_through(counts, ["broken"])
     assert broken > 500 and through <= 0.005 * broken
-    through, excusable = gate_rule.let_through(counts, ["flaky", "inherited"])
+    # Without --retry, a flake's second failure on one change is refused by design.
+    through, excusable = gate_rule.let_through(counts, ["flaky", "inherited"],
+                                               lambda kind: not (kind.verdict == "flaky" and kind.repeats))
     assert through >= 0.8 * excusable > 0
 
 

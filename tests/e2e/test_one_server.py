@@ -108,9 +108,30 @@ def test_everyone_sees_an_action_at_once_even_one_made_on_the_store(server):
     assert not seen("reader")["acknowledged"] and not seen("shop")["acknowledged"]
     harness.run("incidents", "ack", id, "--config", server.team.file)
     assert seen("reader")["acknowledged"] and seen("shop")["acknowledged"]
+    assert server.json("explain", id)["incident"]["acknowledged"] and "acknowledged" in server.run("explain", id).stdout
     assert json.loads(server.call("/api/session", "reader")[1])["version"] not in versions
     server.run("mark", "run:2", "--as", "broken")
     assert json.loads(server.call("/api/run?id=2", "reader")[1])["mended"][0]["verdict"] == "broken"
+
+
+def test_mistakes_and_addresses_copied_from_the_dashboard(server):
+    id = server.incident("flaky_test", ["acme/shop"])["id"]
+    assert 'no repository "acme/shp"' in server.call("/api/commands/findings?repo=acme/shp")[1]
+    assert server.call("/api/overview?repo=acme/shp")[0] == 404
+    assert "server's clock" in server.run("incidents", "ack", id, "--now", "2020-01-01", status=2).stderr
+    assert "excludes" in server.run("verdicts", "--rules", server.team.file, status=2).stderr
+    server.url += "/#/overview"
+    for page, name in ((f"incident?id={id}", id), ("run?id=2&repo=acme%2Fshop", "run:2")):
+        assert server.json("explain", f"https://ci.example.com/#/{page}") == server.json("explain", name)
+
+
+def test_a_mark_for_every_repository_says_so_and_hides_its_words_from_a_confined_token(server):
+    said = server.run("mark", FLAKY, "--as", "flaky", "--note", "leaks the vault", "--owner", "vault-team").stdout
+    assert "2 repositories" in " ".join(said.split())
+    assert "leaks the vault" in server.run("quarantine", "--format", "json").stdout
+    for command in (["quarantine"], ["explain", FLAKY], ["verdicts"]):
+        shown = server.run(*command, "--format", "json", token="shop").stdout
+        assert FLAKY in shown and "vault" not in shown
 
 
 def operations(server):

@@ -30,7 +30,11 @@ export function whyNoIncidentActions() {
 /** @param {Brief} brief */
 export function incidentActions({ id, title, status, acknowledged, muted_until: muted, opened_at: opened }) {
   if (!mayAct() || !context.session?.has_store || status !== "open") return null;
-  if (!opened) return html("p", { class: "aside no-actions" }, "It can be acted on after the next scan.");
+  if (!opened) {
+    return html("p", { class: "aside no-actions" }, context.session.repos
+      ? "It is not stored yet, or it reaches beyond this token's repositories, so this token cannot act on it."
+      : "It can be acted on after the next scan.");
+  }
   const command = (/** @type {string} */ name) => ({ command: name, query: { id }, done: ACTION_WORDS[name] });
   return html("div", { class: "actions" },
     !acknowledged && commandButton("Acknowledge", `ack ${id}`, command("ack")),

@@ -38,7 +38,7 @@ def test_a_job_s_fields_and_its_failure(fetch, history):
     excerpt = record.pop("log_excerpt")
     assert record == {
         **{key: value for key, value in history.records[0].items() if key not in ("log", "labels")}, "job_id": "1000",
-        "run_outcome": "fail", "context": {"platform": "linux"},
+        "run_outcome": "fail", "context": {"platform": "linux"}, "steps": [{"name": "Install", "outcome": "fail"}],
         "message": "npm error code E503\nProcess completed with exit code 1.",
         "log_url": "https://github.example/j/1#step:3:22"}
     assert excerpt.startswith("22: npm error code E503")
