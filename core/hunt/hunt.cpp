@@ -12,6 +12,8 @@ namespace {
 /// to blame the load.
 constexpr double kChanceToBlameTests = 0.01;
 constexpr double kChanceToBlameLoad = 0.05;
+/// However often it has passed alone: a rare race can do that too.
+constexpr uint32_t kLeastToBlameTests = 4;
 constexpr size_t kMostNeededTests = 4;
 /// Blaming another test takes so many and one more anyway, and a race that shows in them saves a search.
 constexpr uint32_t kAloneInRound = 4;
@@ -113,7 +115,10 @@ class Hunter {
     const uint32_t alone_before = count(Condition::alone).runs;
     const auto is_clear = [&] {
       const uint32_t alone = count(Condition::alone).runs;
-      return alone > alone_before && chance_of_excess(shown, {alone, 0}) < kChanceToBlameTests;
+      // The search ended on that run because of its outcome, so beside mixed results it is no evidence.
+      const Count fair = shown.failures == shown.runs ? shown : Count{shown.runs - 1, shown.failures - 1};
+      return alone > alone_before && shown.failures >= kLeastToBlameTests &&
+             chance_of_excess(fair, {alone, 0}) < kChanceToBlameTests;
     };
     for (uint32_t turn = 0; turn < std::max(request_.runs, 5U) && is_steady_alone(suspects.outcome); ++turn) {
       const Outcome outcome = trials_.after(suspects.before, suspects.seed).outcome;

@@ -98,7 +98,8 @@ def test_passes_take_less_than_two_bytes_each(store, ingest):
     empty = size_of(store)  # PostgreSQL starts with some pages for every table and index
     ingest([suite(hour) for hour in range(400)])
     assert (size_of(store) - empty if isinstance(store, str) else size_of(store)) < 2 * 400 * 300
-    assert sql(store, "SELECT (SELECT count(*) FROM rosters), (SELECT count(*) FROM tests)") == [(2, 300)]  # and an order
+    # One roster, and one order.
+    assert sql(store, "SELECT (SELECT count(*) FROM rosters), (SELECT count(*) FROM tests)") == [(2, 300)]
 
 
 def test_the_window_is_analysed_and_the_rest_is_kept(tmp_path):
