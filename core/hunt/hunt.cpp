@@ -12,6 +12,8 @@ namespace {
 /// to blame the load.
 constexpr double kChanceToBlameTests = 0.01;
 constexpr double kChanceToBlameLoad = 0.05;
+/// Lower, since mixed results are tested again after each run.
+constexpr double kChanceToBlameOnMixedResults = 0.002;
 /// However often it has passed alone: a rare race can do that too.
 constexpr uint32_t kLeastToBlameTests = 4;
 constexpr size_t kMostNeededTests = 4;
@@ -115,16 +117,18 @@ class Hunter {
     const uint32_t alone_before = count(Condition::alone).runs;
     const auto is_clear = [&] {
       const uint32_t alone = count(Condition::alone).runs;
+      if (alone == alone_before || shown.failures < kLeastToBlameTests) return false;
+      if (shown.failures == shown.runs) return chance_of_excess(shown, {alone, 0}) < kChanceToBlameTests;
       // The search ended on that run because of its outcome, so beside mixed results it is no evidence.
-      const Count fair = shown.failures == shown.runs ? shown : Count{shown.runs - 1, shown.failures - 1};
-      return alone > alone_before && shown.failures >= kLeastToBlameTests &&
-             chance_of_excess(fair, {alone, 0}) < kChanceToBlameTests;
+      return chance_of_excess({shown.runs - 1, shown.failures - 1}, {alone, 0}) < kChanceToBlameOnMixedResults;
     };
     for (uint32_t turn = 0; turn < std::max(request_.runs, 5U) && is_steady_alone(suspects.outcome); ++turn) {
       const Outcome outcome = trials_.after(suspects.before, suspects.seed).outcome;
       shown.runs += outcome != outcome::unknown;
       shown.failures += outcome == suspects.outcome;
-      if (!is_clear() && (turn == 0 || count(Condition::alone).runs <= shown.runs)) trials_.under(Condition::alone);
+      // Mixed results look like a race, which only runs alone can show.
+      const bool needs_alone = turn == 0 || shown.failures < shown.runs || count(Condition::alone).runs <= shown.runs;
+      if (!is_clear() && needs_alone) trials_.under(Condition::alone);
       if (!is_clear() || !is_steady_alone(suspects.outcome)) continue;
       findings_.others = suspects.before;
       findings_.after_others = {shown.runs,

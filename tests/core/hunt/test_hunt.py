@@ -59,8 +59,8 @@ def test_chance_is_not_blamed_on_other_tests(gtest):
     assert found == ["racy"] * 12
 
 
-def test_a_rare_race_that_never_shows_alone_is_not_blamed_on_other_tests(gtest):
-    assert not any(hunt(gtest, "--only", "alone,order,shuffled", rate=0.1, seed=seed)["others"] for seed in (4, 47))
+def test_a_rare_race_is_not_blamed_on_other_tests(gtest):
+    assert not any(hunt(gtest, "--only", "alone,order,shuffled", rate=0.1, seed=seed)["others"] for seed in range(8))
 
 
 @pytest.mark.parametrize("switches, diagnosis, others", [
