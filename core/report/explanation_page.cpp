@@ -119,7 +119,7 @@ void write_test(Page& page, const analysis::Analysis& analysis, std::string_view
   page.title({{explanation.name, Tone::strong}});
   write_strip(page, explanation.strip());
   const char* label = "Says";
-  const auto messages = explanation.messages();
+  const auto& messages = explanation.messages();
   for (const auto& [line, count] : messages | std::views::take(5)) {
     page.row({std::exchange(label, ""), Tone::faint}, {{.text = std::string(line), .verbatim = true},
                                                        {fmt::format(" ({})", counted(count, "time")), Tone::faint}});

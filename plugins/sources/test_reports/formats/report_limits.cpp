@@ -53,7 +53,7 @@ size_t count_markup(std::string_view text, bool follows_text, size_t& parts) {
 std::string shared_name(std::string_view name) {
   if (name.size() <= kLongestSharedName) return std::string(name);
   // The host could not recognise a secret that the cut has split. The tag still stands for the name as it was.
-  const std::string cut = cut_name(name, kLongestSharedName);
+  std::string cut = cut_name(name, kLongestSharedName);
   if (!may_hold_token(name)) return cut;
   const std::string_view ending = std::string_view(cut).substr(cut.rfind("…"));
   return shorten(mask_tokens(std::string(name)), kLongestSharedName - ending.size()).append(ending);
