@@ -1,6 +1,4 @@
 // With no store, `serve` shows its inputs, and reads them again when they change.
-#include <spdlog/spdlog.h>
-#include <spdlog/stopwatch.h>
 
 #include <flakecast/text.hpp>
 
@@ -24,16 +22,7 @@ class FileScanner final : public Scanner {
     if (began_ && stamp == stamp_ && !is_scan_due(began_, ended_)) return;
     stamp_ = std::move(stamp);
     began_ = now;
-    const auto scan = [&](engine::Task& task) {
-      const spdlog::stopwatch watch;
-      engine::ScanOutcome round{engine::analyse_read_only(task)};
-      publish(std::move(round), task, watch.elapsed().count());
-    };
-    const bool scanned = attempt(settings_, [&] {
-      engine_.reload_rules();
-      with_task(engine_, scan);
-    });
-    if (!scanned) metrics_.note_failed_scan();
+    scan_with([](engine::Task& task) { return engine::ScanOutcome{engine::analyse_read_only(task)}; });
     ended_ = std::time(nullptr);
   }
 

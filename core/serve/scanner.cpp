@@ -23,16 +23,7 @@ class LoneScanner final : public Scanner {
     }
     began_ = std::time(nullptr);
     news_.has_failures = false;
-    const auto scan = [&](engine::Task& task) {
-      const spdlog::stopwatch watch;
-      engine::ScanOutcome round = engine::scan_and_queue(task);
-      publish(std::move(round), task, watch.elapsed().count());
-    };
-    const bool scanned = attempt(settings_, [&] {
-      engine_.reload_rules();
-      with_task(engine_, scan);
-    });
-    if (!scanned) metrics_.note_failed_scan();
+    scan_with([](engine::Task& task) { return engine::scan_and_queue(task); });
     ended_ = std::time(nullptr);
   }
 
@@ -49,6 +40,19 @@ bool Scanner::is_scan_due(Time last_began, Time last_ended) const {
   if (std::max(last_began, last_ended) > model::latest_stored_time()) return true;
   if (news_.has_failures && !settings_.config.sources.empty() && now >= last_ended + kMinute) return true;
   return now >= schedule.next(schedule.next(last_began) > last_ended ? last_began : last_ended);
+}
+
+void Scanner::scan_with(engine::ScanOutcome (*scan)(engine::Task&)) {
+  const auto scan_and_publish = [&](engine::Task& task) {
+    const spdlog::stopwatch watch;
+    engine::ScanOutcome round = scan(task);
+    publish(std::move(round), task, watch.elapsed().count());
+  };
+  const bool scanned = attempt(settings_, [&] {
+    engine_.reload_rules();
+    with_task(engine_, scan_and_publish);
+  });
+  if (!scanned) metrics_.note_failed_scan();
 }
 
 void Scanner::analyse_news() {

@@ -35,6 +35,8 @@ class Scanner {
  protected:
   /// By the schedule, whose times a long scan skips; or sooner, to fetch the log of a failure that a webhook brought.
   bool is_scan_due(Time last_began, Time last_ended) const;
+  /// Reloads the rules, scans and publishes. A failure is logged and counted.
+  void scan_with(engine::ScanOutcome (*scan)(engine::Task&));
   void publish(engine::ScanOutcome round, engine::Task& task, double seconds);
   /// Judges and announces what webhooks brought, if anything. It takes at most a quarter of the time.
   void analyse_news();
