@@ -1,5 +1,20 @@
 # How test runners name failed and retried tests in a log. A test gets the name that its report would give it.
-# A `section` with no groups only ends the section before it.
+#
+#   line, except       names a failed test; names none after all. The group `message` is its failure. A group `flaky`
+#                      that matches means that it then passed, and `ignored` that it does not count
+#   retried, passed    names a failed try that will be repeated; names a pass, which makes an earlier failure a flake
+#   finished           the runner's summary. Tests that were only `retried` have then passed, unless its group `failed`
+#                      counts more tests than `line` named
+#   summary, retrying  after it a pass is of another build, and no retry; after it a pass is a retry again
+#   opening, closing   an earlier line, or a later one, whose groups complete the names. Without it they do not count
+#   name, variant      templates over the groups; by default {test}, and nothing
+#   separator          text in the groups that is replaced by `joiner`, or else a space; only in the group
+#                      `separator_in`, if that is given
+#   section            the start of a test's output, with the end of its name in the group `test`. With no groups, it
+#                      only ends the section before it
+#   message, more      the first line in a section that is the failure; up to five that continue that
+#   replaces           a runner whose tests are dropped if this one finds any
+#   report             how to make it write a report, for the note that suggests that
 logs:
   runners:
     # No `passed`: under tox, a pass with the next Python is not a retry.

@@ -1,4 +1,6 @@
-# The marks by which each CI service shows its steps and their outcomes. docs/logs.md describes the keys.
+# The marks by which each CI service shows its steps and their outcomes.
+# A service is known by its `sign`. Its own lines are each `remark`, and those from `command` to `command_end`.
+# `cleanup` matches the names of its steps that only clean up.
 logs:
   services:
     - id: GitHub Actions

@@ -1,4 +1,8 @@
-# The forms that tools give to their errors, and to the lines around them. docs/logs.md describes the keys.
+# The forms that tools give to their errors, and to the lines around them.
+# A shape's `kind` is stop, code, error, test, assertion, alarm, frame, echo, warning or fine, and a new shape weighs as
+# its kind does. With `fatal: true`, the errors before such a line stay out of the message. There may be 64 shapes.
+# `prefix` is what a build tool puts before another tool's line. A `telling` line among the last 12 of the failing step
+# always goes into the message. `keep` matches the lines worth keeping from the early part of a very long log.
 # The line model has a weight for each shape and each kind, so run `./dev fit` after a change.
 logs:
   # Docker's step and time, Compose's service, CTest's number, and the levels of sbt and Maven.
