@@ -14,7 +14,7 @@ namespace {
 using verdict::evidence::Fact;
 
 /// Null if the fact says nothing of the cause. All that is known of an `unknown` is listed together.
-std::vector<std::string>* side_of(const Fact& fact, Cause cause, Evidence& evidence) {
+std::vector<std::string>* side_of(const auto& fact, Cause cause, Evidence& evidence) {
   if (cause == cause::unknown || fact.favours.contains(cause)) return &evidence.pro;
   return fact.opposes.contains(cause) ? &evidence.contra : nullptr;
 }
@@ -37,7 +37,7 @@ Evidence evidence_for(const analysis::Analysis& analysis, const Verdict& verdict
                               : verdict.tests.count == 1 ? "The test"
                                                          : analysis.history().test_title(basis.test);
   Evidence evidence;
-  for (const Fact& fact : basis.facts) {
+  for (const verdict::KeptFact& fact : basis.facts) {
     std::vector<std::string>* side = side_of(fact, verdict.cause, evidence);
     if (!side) continue;
     if (fact.subject == Fact::Subject::none) {
@@ -59,7 +59,7 @@ std::string reason_for_test(const analysis::Analysis& analysis, const TestVerdic
   const verdict::TestBasis& basis = analysis.verdicts().basis_of(test);
   if (basis.marked) return fmt::format("it is marked as {}", to_string(test.cause));
   Evidence evidence;
-  for (Fact& fact : verdict::kinds::facts_of(basis.counts)) {
+  for (Fact& fact : verdict::kinds::facts_of(*basis.counts)) {
     if (std::vector<std::string>* side = side_of(fact, test.cause, evidence)) side->push_back(std::move(fact.text));
   }
   return evidence.pro.empty() ? "" : "it " + listed(evidence.pro);

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <flakecast/text.hpp>
 
+#include "engine/advising.hpp"
 #include "model/bad_request.hpp"
 
 namespace flakecast::commands {
@@ -44,6 +45,11 @@ std::string Call::text(const std::string& name) const {
 }
 
 std::optional<uint32_t> Call::number(const std::string& name) const { return whole_number(text(name)); }
+
+const analysis::Analysis& Call::analysis() {
+  if (!analysis_) analysis_ = std::make_shared<analysis::Analysis>(engine::analyse_read_only(task_));
+  return *analysis_;
+}
 
 std::unique_ptr<report::Page> Call::page() {
   return request_.format == Format::markdown ? report::markdown_page(out_)

@@ -6,6 +6,7 @@
 #include <map>
 #include <sstream>
 
+#include "analysis/analysis.hpp"
 #include "config/serving.hpp"
 #include "engine/task.hpp"
 #include "report/page.hpp"
@@ -42,6 +43,11 @@ class Call {
   bool flag(const std::string& name) const { return text(name) == "true"; }
   std::optional<uint32_t> number(const std::string& name) const;
 
+  /// The analysis that was lent, or else a new one.
+  const analysis::Analysis& analysis();
+  /// For a caller that already has that of the task's records.
+  void lend(std::shared_ptr<const analysis::Analysis> analysis) { analysis_ = std::move(analysis); }
+
   std::ostream& out() { return out_; }
   /// The output as text or Markdown, whichever was asked for.
   std::unique_ptr<report::Page> page();
@@ -54,6 +60,7 @@ class Call {
   const Request& request_;
   std::string actor_;
   std::ostream& out_;
+  std::shared_ptr<const analysis::Analysis> analysis_;
 };
 
 struct Parameter {
@@ -66,14 +73,21 @@ struct Parameter {
   std::vector<std::string> choices{};  ///< empty if any value will do
 };
 
+/// What a command needs of the history.
+enum class Needs {
+  nothing,
+  analysis,  ///< only `Call::analysis`
+  records    ///< it loads them itself
+};
+
 struct Command {
   std::string name;
   std::string summary;
   config::Right right;
   std::vector<Parameter> parameters;
   void (*run)(Call&);
+  Needs needs = Needs::records;
   bool takes_body = false;
-  bool analyses = true;  ///< false if it does without the records
 };
 
 std::span<const Command> all_commands();

@@ -2,7 +2,6 @@
 
 #include "advice/lookup.hpp"
 #include "commands/command.hpp"
-#include "engine/advising.hpp"
 #include "report/finding_entry.hpp"
 #include "report/json_parts.hpp"
 
@@ -14,13 +13,13 @@ constexpr size_t kMostFindings = 100;
 constexpr size_t kEvidenceOfEach = 3;
 
 void run_findings(Call& call) {
-  analysis::Analysis analysis = engine::analyse_read_only(call.task());
+  const analysis::Analysis& analysis = call.analysis();
   const std::string repo = call.text("repo");
   advice::check_repo(analysis.history(), repo);
-  std::vector<model::ReportedFinding>& open = analysis.findings;
-  std::erase_if(open, [&](const model::ReportedFinding& finding) {
-    return finding.resolved ||
-           (!repo.empty() && std::ranges::count(analysis::subject_texts(finding, "repos"), repo) == 0);
+  std::vector<model::ReportedFinding> open;
+  std::ranges::copy_if(analysis.findings, std::back_inserter(open), [&](const model::ReportedFinding& finding) {
+    return !finding.resolved &&
+           (repo.empty() || std::ranges::count(analysis::subject_texts(finding, "repos"), repo) > 0);
   });
   const std::span<const model::ReportedFinding> shown = std::span(open).first(std::min(open.size(), kMostFindings));
   if (call.wants_json()) {
@@ -47,7 +46,7 @@ Command findings_command() {
           "List the findings that are open, the gravest first",
           config::Right::read,
           {{"repo", "Only those of this repository"}},
-          run_findings};
+          run_findings, Needs::analysis};
 }
 
 }  // namespace flakecast::commands

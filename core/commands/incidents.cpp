@@ -75,7 +75,7 @@ std::vector<Command> incident_commands() {
       {"mute", "Hear nothing of an incident for a while", Right::act, {id, length}, mute},
       {"unmute", "Hear of an incident again", Right::act, {id}, unmute},
       {"resolve", "Call an incident over, until it fails another job", Right::act, {id}, resolve}};
-  for (Command& command : all) command.analyses = false;
+  for (Command& command : all) command.needs = Needs::nothing;
   return all;
 }
 

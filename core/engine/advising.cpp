@@ -10,8 +10,8 @@
 
 namespace flakecast::engine {
 
-analysis::Analysis analyse_read_only(Task& task) {
-  analysis::Analysis analysis = analyse(task, load_history(task));
+analysis::Analysis analyse_read_only(Task& task, VerdictInputs inputs) {
+  analysis::Analysis analysis = analyse(task, load_history(task), {}, inputs);
   if (task.has_store()) follow_incidents(task, analysis, std::span<const model::SourceReport>());
   return analysis;
 }
@@ -54,7 +54,7 @@ advice::GateResult gate_job(Task& task, const Table& reported, advice::Retries r
   });
   const Table job = numbered.table();
   model::Collector stored;
-  const TableBuilder window = with_window(task, stored);
+  const TableBuilder window = stored.history(load_window(task, stored, job.text(job.record(0).repo)));
   const Table past = window.table();
   const Record* similar_job = advice::most_similar_job(job, past);
   model::Collector alone;
@@ -64,7 +64,7 @@ advice::GateResult gate_job(Task& task, const Table& reported, advice::Retries r
 
   const config::GatePolicy& policy = task.config().gate;
   const analysis::Analysis analysis =
-      judge(task, stored.history(), history::Mode::blind, {.plugin_excuses = policy.trust_plugins});
+      judge(task, stored.take_history(), history::Mode::blind, {.plugin_excuses = policy.trust_plugins});
   advice::GateResult result = advice::decide_gate(placed.table(), past, similar_job, analysis, policy, retries);
   if (const store::StoreOptions store = store_options(task.settings(), task.config().store, store::Access::read);
       !store::store_exists(store))

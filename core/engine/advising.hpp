@@ -4,12 +4,12 @@
 #include "advice/audit.hpp"
 #include "advice/gate.hpp"
 #include "advice/lookup.hpp"
-#include "engine/task.hpp"
+#include "engine/analysing.hpp"
 
 namespace flakecast::engine {
 
 /// Loads and scans, and changes nothing. With a store, the findings get the ids of their incidents.
-analysis::Analysis analyse_read_only(Task& task);
+analysis::Analysis analyse_read_only(Task& task, VerdictInputs inputs = {});
 
 std::optional<model::Incident> stored_incident(Task& task, std::string_view id);
 
@@ -21,7 +21,7 @@ std::optional<model::Incident> incident_without_finding(Task& task, const analys
 /// Throws Error if one cannot be read, or holds other records.
 TableBuilder read_job(Task& task, const fc_table& identity);
 
-/// Judges the job blind against the store's window.
+/// Judges the job blind against its repository's records in the store's window.
 advice::GateResult gate_job(Task& task, const Table& reported, advice::Retries retries);
 
 /// `hindsight` must come from this engine.

@@ -30,7 +30,7 @@ analysis::Analysis judge_with(Task& task, Detectors& detectors, TableBuilder rec
   const auto is_generic = [&](std::string_view line) { return task.rules().is_generic(line); };
   const model::Overrides overrides = inputs.marks ? marks::overrides_from(task.marks(), history) : model::Overrides();
   analysis.set_verdicts(
-      verdict::reach_verdicts(history, {task.engine().parameters(), analysis.clues, overrides, is_generic, mode}));
+      verdict::reach_verdicts(history, {task.engine().parameters(), analysis.clues, overrides, is_generic, mode, inputs.keeps_examples}));
   return analysis;
 }
 
@@ -69,10 +69,10 @@ analysis::Analysis judge(Task& task, TableBuilder records, history::Mode mode, V
   return judge_with(task, detectors, std::move(records), mode, inputs);
 }
 
-analysis::Analysis analyse(Task& task, TableBuilder records, std::span<const std::string> only) {
+analysis::Analysis analyse(Task& task, TableBuilder records, std::span<const std::string> only, VerdictInputs inputs) {
   Detectors detectors(task);
   check_detector_names(task, detectors, only);
-  analysis::Analysis analysis = judge_with(task, detectors, std::move(records), history::Mode::hindsight, {});
+  analysis::Analysis analysis = judge_with(task, detectors, std::move(records), history::Mode::hindsight, inputs);
   const History& history = analysis.history();
   auto by_rules = std::async(std::launch::async, [&] { return task.rules().alerts(history); });
   detectors.add_findings(analysis, only);

@@ -17,13 +17,24 @@ void note_future_records(Task& task, int64_t count) {
 
 /// With no store the newest record sets the time, so one from the future would make all the others look old.
 /// If most are from the future, it is this machine's clock that is wrong.
-TableBuilder without_future_records(Task& task, TableBuilder merged, const model::Collector& records) {
-  const Time latest = model::latest_record_time();
-  const Table table = merged.table();
-  const int64_t count = std::ranges::count_if(table.records(), [&](const Record& r) { return time_of(r) > latest; });
-  if (count == 0 || 2 * count > std::ssize(table.records())) return merged;
+void drop_future_records(Task& task, std::vector<Record>& records) {
+  const auto future = std::ranges::upper_bound(records, model::latest_record_time(), {}, time_of);
+  const int64_t count = records.end() - future;
+  if (count == 0 || 2 * count > std::ssize(records)) return;
   note_future_records(task, count);
-  return records.history({task.scope().since, latest});
+  records.erase(future, records.end());
+}
+
+void note_records_outside(Task& task, store::Store& store, model::Window window, bool has_records) {
+  const bool may_all_be_older = !has_records && store.newest_record_until(window.until) < window.since;
+  if (const int64_t older = may_all_be_older ? store.count_records_before(window.since) : 0) {
+    task.add_note(
+        fmt::format("the window starts at {}, after all {} in the store; a longer \"window\" in the config, or "
+                    "--since, takes them in",
+                    format_minute(window.since), counted(older, "record")));
+  }
+  if (const int64_t future = store.count_records_after(model::latest_record_time(task.now())))
+    note_future_records(task, future);
 }
 
 /// A new table, so that not even the names of other repositories' tests are in it.
@@ -54,23 +65,29 @@ model::SourceReport read_source(Task& task, const config::PluginConfig& source, 
   return load_records(task.plugins(), request, intake, task.diagnostics()).at(0);
 }
 
-TableBuilder with_window(Task& task, model::Collector& records) {
+model::Window load_window(Task& task, model::Collector& records, std::string_view repo) {
+  using namespace parameters::literals;
   task.settings().progress("reading the store");
+  store::Store& store = task.store(store::Access::read);
+  task.note_loading(store.counted(store::Store::Counter::writes));
   task.fix_clock();
   const model::Window window{task.window_start(task.now()), task.now()};
-  store::Store& store = task.store(store::Access::read);
-  store.load_records(window, records, task.scope().repos);
-  TableBuilder merged = records.history(window);
-  if (task.is_confined()) return task.settings().inputs.empty() ? std::move(merged) : confined(task, std::move(merged));
-  if (const int64_t older = merged.size() ? 0 : store.count_records_before(window.since)) {
-    task.add_note(
-        fmt::format("the window starts at {}, after all {} in the store; a longer \"window\" in the config, or "
-                    "--since, takes them in",
-                    format_minute(window.since), counted(older, "record")));
+  if (repo.empty() || !task.scope().has(repo)) {
+    store.load_records(window, records, task.scope().repos);
+  } else {
+    model::Texts own{std::string(repo)};
+    if (task.scope().has("")) own.insert("");
+    const Time lately = window.until - task.engine().parameters().seconds("limits.other_repositories_back"_p);
+    store.load_records(window, records, own);
+    store.load_records({std::max(window.since, lately), window.until}, records, task.scope().repos);
   }
-  if (const int64_t future = store.count_records_after(model::latest_record_time(task.now())))
-    note_future_records(task, future);
-  return merged;
+  if (!task.is_confined()) note_records_outside(task, store, window, records.has_any_in(window));
+  return window;
+}
+
+TableBuilder with_window(Task& task, model::Collector& records) {
+  TableBuilder merged = records.take_history(load_window(task, records));
+  return task.settings().inputs.empty() ? std::move(merged) : confined(task, std::move(merged));
 }
 
 TableBuilder load_history(Task& task, Extent extent) {
@@ -86,8 +103,8 @@ TableBuilder load_history(Task& task, Extent extent) {
   const model::Window window{task.scope().since, task.as_of()};
   if (task.has_store()) task.store(store::Access::read).load_records(window, records);
   settings.progress("merging records");
-  TableBuilder merged = records.history(window, &task.diagnostics().notes);
-  if (!task.as_of() && extent == Extent::window) merged = without_future_records(task, std::move(merged), records);
+  TableBuilder merged = records.take_history(window, &task.diagnostics().notes);
+  if (!task.as_of() && extent == Extent::window) drop_future_records(task, merged.records());
   return confined(task, std::move(merged));
 }
 

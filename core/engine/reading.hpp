@@ -14,7 +14,12 @@ std::vector<model::SourceReport> read_sources(Task& task, Intake& intake, const 
 /// Reads one enabled source of the config.
 model::SourceReport read_source(Task& task, const config::PluginConfig& source, Intake& intake);
 
-/// The records together with the store's, as far as they are in the window. Fixes the task's clock.
+/// Adds the store's records in the window, and returns that window. Fixes the task's clock. If `repo` names one, the
+/// others' records are only those of the last hours, which show how the machines are doing.
+model::Window load_window(Task& task, model::Collector& records, std::string_view repo = {});
+
+/// The records together with the store's, as far as they are in the window. Fixes the task's clock, and empties
+/// `records`.
 TableBuilder with_window(Task& task, model::Collector& records);
 
 enum class Extent { window, whole };

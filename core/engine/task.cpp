@@ -1,6 +1,7 @@
 #include "engine/task.hpp"
 
 #include <ctime>
+#include <ranges>
 
 #include "engine/confinement.hpp"
 #include "model/secrets.hpp"
@@ -18,6 +19,19 @@ std::vector<marks::Mark> Task::marks() const {
 void Task::add_problem(model::Problem problem) {
   problem.reason = model::redact(problem.reason);
   diagnostics_.problems.push_back(std::move(problem));
+}
+
+void Task::note_loading(int64_t writes) {
+  writes_loaded_ = writes;
+  notes_before_loading_ = diagnostics_.notes.size();
+  problems_before_loading_ = diagnostics_.problems.size();
+}
+
+model::Diagnostics Task::diagnostics_of_analysis() const {
+  model::Diagnostics own = engine_.diagnostics();
+  std::ranges::copy(diagnostics_.notes | std::views::drop(notes_before_loading_), std::back_inserter(own.notes));
+  std::ranges::copy(diagnostics_.problems | std::views::drop(problems_before_loading_), std::back_inserter(own.problems));
+  return own;
 }
 
 Time Task::now() const { return as_of() || !has_store() ? as_of() : std::time(nullptr); }

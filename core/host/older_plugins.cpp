@@ -35,6 +35,7 @@ KnownValues values_known_to(uint32_t abi_minor) {
 
 NarrowedHistory::NarrowedHistory(const fc_history& ours, KnownValues known) : table_(*ours.table), history_(ours) {
   history_.table = &table_;
+  if (known == values_known_to(FC_ABI_MINOR)) return;
   narrow(table_.records, &Record::outcome, known.outcome);
   narrow(table_.records, &Record::run_outcome, known.outcome);
   narrow(table_.results, &Result::outcome, known.outcome);

@@ -37,6 +37,8 @@ struct KnownValues {
   Outcome outcome;
   Cause cause;
   Place place;
+
+  bool operator==(const KnownValues&) const = default;
 };
 
 KnownValues values_known_to(uint32_t abi_minor);

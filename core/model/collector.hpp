@@ -22,18 +22,16 @@ class Collector {
   /// Safe to call from any thread. Throws Error, and keeps nothing of the batch, if an index in it is out of range.
   void add(const Table& unchecked);
 
+  bool has_any_in(Window window) const;
+
   /// Adds to `notes` where a merge hid the failure of what looks like another job: one with other labels or component.
-  TableBuilder finish(Window window = {}, std::vector<Problem>* notes = nullptr) const {
-    return merge(window, notes, false);
-  }
+  TableBuilder finish(Window window = {}, std::vector<Problem>* notes = nullptr) const;
   /// The same, with what the records of a run tell of each other. It is for judging and showing, and not for storing.
-  TableBuilder history(Window window = {}, std::vector<Problem>* notes = nullptr) const {
-    return merge(window, notes, true);
-  }
+  TableBuilder history(Window window = {}, std::vector<Problem>* notes = nullptr) const;
+  /// The same in half the memory. It leaves this empty.
+  TableBuilder take_history(Window window = {}, std::vector<Problem>* notes = nullptr);
 
  private:
-  TableBuilder merge(Window window, std::vector<Problem>* notes, bool completes_runs) const;
-
   std::mutex mutex_;
   TableBuilder copies_;
 };

@@ -17,11 +17,12 @@ enum TextUse : uint8_t { kAsName = 1, kAsProse = 2 };
 std::vector<uint8_t> uses_of_texts(const Table& table) {
   std::vector<uint8_t> uses(table.raw().names.count);
   std::vector<uint8_t> set_uses(table.raw().label_sets.count);
-  for (const auto& field : kTextFields) {
-    const TextUse use = std::ranges::count(kProseFields, field.member) ? kAsProse : kAsName;
-    for (const Record& record : table.records()) uses[record.*field.member] |= use;
-  }
+  std::array<TextUse, kTextFields.size()> field_uses{};
+  std::ranges::transform(kTextFields, field_uses.begin(), [](const Field<Name>& field) {
+    return std::ranges::count(kProseFields, field.member) ? kAsProse : kAsName;
+  });
   for (const Record& record : table.records()) {
+    for (size_t at = 0; at < kTextFields.size(); ++at) uses[record.*kTextFields[at].member] |= field_uses[at];
     set_uses[record.labels] |= kAsName;
     set_uses[record.context] |= kAsProse;
   }

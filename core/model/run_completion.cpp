@@ -101,23 +101,14 @@ uint32_t without_marks(uint32_t context, TableBuilder& names) {
 
 }  // namespace
 
-void complete_runs(std::vector<std::span<Copy>>& groups, TableBuilder& names) {
+void complete_run(std::vector<std::span<Copy>>& groups, TableBuilder& names) {
   const Table marked = names.table();
   std::set<const Copy*> left_out;
-  for (auto first = groups.begin(); first != groups.end();) {
-    const auto end = std::find_if(first, groups.end(), [&](std::span<Copy> group) {
-      return fields_of(group).run_id != fields_of(*first).run_id || fields_of(group).repo != fields_of(*first).repo;
-    });
-    const RunGroups run(std::exchange(first, end), end);
-    apply_summaries(run, marked, left_out);
-    number_retries(run, marked, left_out);
-  }
+  apply_summaries(groups, marked, left_out);
+  number_retries(groups, marked, left_out);
   std::erase_if(groups, [&](std::span<Copy> group) { return left_out.contains(group.data()); });
-  std::map<uint32_t, uint32_t> plain{{0, 0}};
   for (const std::span<Copy> group : groups) {
-    const auto [entry, is_new] = plain.try_emplace(fields_of(group).context);
-    if (is_new) entry->second = without_marks(entry->first, names);
-    fields_of(group).context = entry->second;
+    if (uint32_t& context = fields_of(group).context) context = without_marks(context, names);
   }
 }
 

@@ -122,15 +122,23 @@ Reply Api::run_command(const Caller& caller, std::string name, dashboard::Query 
   if (command.right == config::Right::act && names_a_time)
     throw model::BadRequest("{} goes by the server's clock, so it takes no --now and no --since", command.name);
   engine::Task task(engine_, engine_.rules(), scope);
-  if (!command.analyses && !task.has_store())
+  if (command.needs == commands::Needs::nothing && !task.has_store())
     throw model::BadRequest("this server shows files, and keeps no incidents");
   // A store that is down is the server's fault. What goes wrong after this is the caller's to hear.
   if (task.has_store()) task.store(command.right == config::Right::act ? store::Access::write : store::Access::read);
   std::ostringstream out;
   commands::Call call(task, request, caller.name, out);
   try {
+    const bool may_be_lent = command.needs == commands::Needs::analysis && !names_a_time && task.has_store();
+    const auto snapshot = may_be_lent ? snapshots_.of(caller.repos).up_to_date() : nullptr;
     std::unique_lock lock(analysis_mutex_, std::defer_lock);
-    if (command.analyses) lock.lock();
+    if (snapshot) {
+      task.fix_clock();
+      task.diagnostics() = snapshot->diagnostics_of_analysis();
+      call.lend({snapshot, &snapshot->analysis()});
+    } else if (command.needs != commands::Needs::nothing) {
+      lock.lock();
+    }
     command.run(call);
   } catch (const Error& error) {
     throw model::BadRequest("{}", model::redact(error.what()));
@@ -171,7 +179,8 @@ Reply Api::judge_job(const Caller& caller, std::string_view body, dashboard::Que
     query.erase(retry);
   }
   check_has_store();
-  const std::scoped_lock lock(analysis_mutex_);
+  gate_places_.acquire();
+  const std::shared_ptr<void> place(nullptr, [this](void*) { gate_places_.release(); });
   engine::Task task = task_for(engine_, caller.repos);
   const TableBuilder sent = engine::read_pushed(task, body, identity_from(query, task.now()).table());
   if (sent.size() != 1) throw model::BadRequest("the body holds {} jobs, and not one", sent.size());

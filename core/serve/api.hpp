@@ -1,5 +1,8 @@
 #pragma once
 
+#include <flakecast/threads.hpp>
+#include <semaphore>
+
 #include "commands/command.hpp"
 #include "serve/access_policy.hpp"
 #include "serve/snapshot_cache.hpp"
@@ -38,7 +41,8 @@ class Api {
   const engine::Engine& engine_;
   Snapshots& snapshots_;
   WebhookNews& news_;
-  std::mutex analysis_mutex_;  ///< each analysis holds the whole window in memory
+  std::mutex analysis_mutex_;  ///< for the commands that load the whole window into memory
+  std::counting_semaphore<> gate_places_{usable_cores()};
 };
 
 inline bool takes_post(const commands::Command& command) {

@@ -1,6 +1,7 @@
 #include "serve/snapshot_cache.hpp"
 
 #include <flakecast/error.hpp>
+#include <flakecast/time.hpp>
 
 #include "serve/attempts.hpp"
 #include "serve/snapshots.hpp"
@@ -12,7 +13,7 @@ SnapshotCache::SnapshotCache(const engine::Engine& shared, model::Texts repos)
 
 std::string SnapshotCache::edits() const try {
   engine::Task task(engine_);
-  return fmt::format("{} {}", task.has_store() ? task.store(store::Access::read).edits_so_far() : 0,
+  return fmt::format("{} {}", task.has_store() ? task.store(store::Access::read).counted(store::Store::Counter::edits) : 0,
                      stamp_of_files(task.config().marks));
 } catch (const Error&) {
   return {};
@@ -42,13 +43,42 @@ SnapshotCache::Current SnapshotCache::current() {
   const auto lacks_edits = [&] { return !latest.empty() && latest != edits_; };
   if (lacks_edits()) changed_.wait_until(lock, give_up, [&] { return !is_reading_; });
   if (!is_reading_ && (!snapshot_ || changed_at_ > complete_until_ || lacks_edits())) {
-    is_reading_ = true;
-    reader_ = std::jthread(&SnapshotCache::read_store, this);
+    start_reading();
     changed_.wait_until(lock, give_up, [&] { return !is_reading_; });
   }
   changed_.wait(lock, [&] { return snapshot_ || !is_reading_; });
   if (!snapshot_) throw Error("the store cannot be analysed");
   return {snapshot_, version_};
+}
+
+std::shared_ptr<const dashboard::Snapshot> SnapshotCache::up_to_date() {
+  constexpr Time kOldest = 5 * kMinute;
+  engine::Task task(engine_);
+  store::Store& store = task.existing_store(store::Access::read);
+  const int64_t writes = store.counted(store::Store::Counter::writes);
+  // A record from a clock that is ahead comes into the window with no write.
+  const Time earliest = std::max(task.now() - kOldest, store.newest_record_until(task.now()));
+  const std::string latest = edits();
+  std::unique_lock lock(mutex_);
+  const Time changed_at = repos_.empty() ? 0 : changed_at_;  // the rules may have changed with a scan
+  const auto has_all = [&] {
+    return snapshot_ && snapshot_->store_writes() >= writes && edits_ == latest &&
+           snapshot_->history().now() >= std::max(earliest, changed_at) && snapshot_->history().now() <= task.now();
+  };
+  // A reading that is under way may have begun too early.
+  for (int round = 0; round < 2 && !has_all(); ++round) {
+    const bool starts_one = !is_reading_;
+    if (starts_one) start_reading();
+    changed_.wait(lock, [&, reading = readings_] { return readings_ != reading || !is_reading_; });
+    if (starts_one) break;
+  }
+  return has_all() ? snapshot_ : nullptr;
+}
+
+void SnapshotCache::start_reading() {
+  is_reading_ = true;
+  ++readings_;
+  reader_ = std::jthread(&SnapshotCache::read_store, this);
 }
 
 void SnapshotCache::read_store() {

@@ -27,7 +27,13 @@ class SnapshotCache {
   /// Waits if there is none yet, and for a moment if it is out of date. Throws Error if none can be taken.
   Current current();
 
+  /// One that has all that the store holds now, and is at most five minutes old. It waits for that, and all who wait
+  /// share one analysis. Null if none could be taken.
+  std::shared_ptr<const dashboard::Snapshot> up_to_date();
+
  private:
+  /// Call with the lock held.
+  void start_reading();
   void read_store();
   /// Differs once an incident has been acted on, or the marks have changed.
   std::string edits() const;
@@ -43,6 +49,7 @@ class SnapshotCache {
   std::string edits_;        ///< that it has
   bool was_edited_ = false;  ///< since the last scan
   bool is_reading_ = false;
+  uint64_t readings_ = 0;  ///< that have been started
   std::jthread reader_;
 };
 

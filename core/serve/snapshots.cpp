@@ -9,8 +9,10 @@
 namespace flakecast::serve {
 
 std::shared_ptr<const dashboard::Snapshot> make_snapshot(engine::Task& task, analysis::Analysis analysis,
-                                                         std::vector<model::Incident> incidents) {
-  dashboard::SnapshotContent content{std::move(analysis), task.diagnostics(), std::move(incidents)};
+                                                         std::vector<model::Incident> incidents, const model::Diagnostics* diagnostics) {
+  dashboard::SnapshotContent content{std::move(analysis), diagnostics ? *diagnostics : task.diagnostics(), std::move(incidents)};
+  content.diagnostics_of_analysis = task.diagnostics_of_analysis();
+  content.store_writes = task.writes_loaded();
   const History& history = content.analysis.history();
   std::vector<model::FindingSummary> summaries;
   summaries.reserve(content.analysis.findings.size());
@@ -39,10 +41,9 @@ std::shared_ptr<const dashboard::Snapshot> make_snapshot(engine::Task& task, ana
 
 std::shared_ptr<const dashboard::Snapshot> take_snapshot(engine::Task& task, const model::Diagnostics* diagnostics) {
   analysis::Analysis analysis = engine::analyse_read_only(task);
-  if (diagnostics) task.diagnostics() = *diagnostics;
   std::vector<model::Incident> incidents;
   if (task.has_store()) incidents = task.incidents(task.window_start(task.now()));
-  return make_snapshot(task, std::move(analysis), std::move(incidents));
+  return make_snapshot(task, std::move(analysis), std::move(incidents), diagnostics);
 }
 
 std::string stamp_of_files(const std::filesystem::path& path) {

@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <boost/endian/conversion.hpp>
+#include <condition_variable>
 #include <flakecast/error.hpp>
 #include <flakecast/text.hpp>
 #include <forward_list>
 #include <limits>
 #include <map>
+#include <thread>
 #include <vector>
 
 #include "model/secrets.hpp"
@@ -24,6 +26,9 @@ constexpr Oid kByteaType = 17;
 constexpr Oid kBigintType = 20;
 constexpr Oid kTextType = 25;
 constexpr int kBinaryFormat = 1;
+
+/// The server ends a writer's connection, and so its locks, after this long without a word from it.
+constexpr std::chrono::milliseconds kLongestSilence(30'000);
 
 class PostgresRow final : public Row {
  public:
@@ -89,13 +94,14 @@ class PostgresConnection final : public Connection {
     if (encoding != "UTF8" && encoding != "SQL_ASCII") {
       throw failure(fmt::format("its encoding is {}, and must be UTF8", encoding));
     }
-    // The keepalives free the locks of a worker whose machine has vanished. A share's claim is an idle transaction.
+    // The keepalives free the locks of a worker whose machine has vanished.
     command(fmt::format(
         "SET lock_timeout = {}; SET default_transaction_read_only = {}; SET idle_in_transaction_session_timeout = 0; "
         "SET default_transaction_isolation = 'read committed'; SET tcp_user_timeout = 60000; "
         "SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3",
         std::clamp<int64_t>(options_.lock_timeout * 1000, 1, std::numeric_limits<int>::max()),
         options_.access == Access::read));
+    if (options_.access == Access::write) start_heartbeat();
   }
 
   std::string name() const override { return name_; }
@@ -110,7 +116,7 @@ class PostgresConnection final : public Connection {
   }
 
   void transaction(Transaction kind, const std::function<void()>& work) override {
-    if (kind == Transaction::snapshot && PQtransactionStatus(server_.get()) == PQTRANS_INTRANS) {
+    if (kind == Transaction::snapshot && is_in_transaction()) {
       work();
       return;
     }
@@ -119,7 +125,7 @@ class PostgresConnection final : public Connection {
       if (kind == Transaction::exclusive) execute(lock_call("pg_advisory_xact_lock"), {"writers"});
       work();
       // Otherwise `work` has swallowed a failure, and COMMIT would roll back and call that a success.
-      if (PQtransactionStatus(server_.get()) != PQTRANS_INTRANS) throw failure("its transaction was cut short");
+      if (!is_in_transaction()) throw failure("its transaction was cut short");
       command("COMMIT");
     } catch (...) {
       or_disconnect([&] { command("ROLLBACK"); });
@@ -178,8 +184,41 @@ class PostgresConnection final : public Connection {
     PQsetNoticeProcessor(server_.get(), log, nullptr);
   }
 
+  /// A process that is frozen sends none, and so holds up no other for long.
+  void start_heartbeat() {
+    constexpr int kFirstWithIdleSessionTimeout = 140'000;
+    command(fmt::format("SET idle_in_transaction_session_timeout = {}", kLongestSilence.count()));
+    if (PQserverVersion(server_.get()) >= kFirstWithIdleSessionTimeout)
+      command(fmt::format("SET idle_session_timeout = {}", kLongestSilence.count()));
+    heartbeat_ = std::jthread([this](const std::stop_token& stop) {
+      std::condition_variable_any never;
+      std::unique_lock lock(mutex_);
+      while (!never.wait_for(lock, stop, kLongestSilence / 10, [&] { return stop.stop_requested(); })) send_heartbeat();
+    });
+  }
+
+  /// It waits for no answer, so that a server that hangs cannot keep the thread from ending.
+  void send_heartbeat() {
+    while (awaits_heartbeat_ && PQconsumeInput(server_.get()) && !PQisBusy(server_.get()))
+      awaits_heartbeat_ = Answer(PQgetResult(server_.get()), PQclear) != nullptr;
+    if (!awaits_heartbeat_) awaits_heartbeat_ = PQsendQuery(server_.get(), "");
+  }
+
+  /// Hold it while using `server_`.
+  std::unique_lock<std::mutex> take_turn() {
+    std::unique_lock lock(mutex_);
+    if (std::exchange(awaits_heartbeat_, false) && server_) await(true);
+    return lock;
+  }
+
+  bool is_in_transaction() {
+    const auto turn = take_turn();
+    return PQtransactionStatus(server_.get()) == PQTRANS_INTRANS;
+  }
+
   /// For releasing things: if `release` fails, the server releases everything as the connection ends.
   void or_disconnect(const std::function<void()>& release) noexcept try { release(); } catch (const std::exception&) {
+    const std::scoped_lock lock(mutex_);
     server_.reset();
   }
 
@@ -190,10 +229,14 @@ class PostgresConnection final : public Connection {
   }
 
   /// One or more statements with no parameters.
-  void command(const std::string& sql) { await(PQsendQuery(server_.get(), sql.c_str())); }
+  void command(const std::string& sql) {
+    const auto turn = take_turn();
+    await(PQsendQuery(server_.get(), sql.c_str()));
+  }
 
   Answer run(std::string_view sql, Parameters parameters) {
     const BoundParameters bound(parameters);
+    const auto turn = take_turn();
     auto statement = statements_.find(sql);
     if (statement == statements_.end()) {
       const std::string name = fmt::format("s{}", statements_.size());
@@ -216,7 +259,7 @@ class PostgresConnection final : public Connection {
       if (!last || PQresultStatus(last.get()) != PGRES_FATAL_ERROR) last = std::move(next);
     }
     const ExecStatusType status = PQresultStatus(last.get());
-    if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK) return last;
+    if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK || status == PGRES_EMPTY_QUERY) return last;
     const char* code = PQresultErrorField(last.get(), PG_DIAG_SQLSTATE);
     if (code && code == std::string_view("55P03")) throw failure(kept_locked(options_));
     const char* message = PQresultErrorField(last.get(), PG_DIAG_MESSAGE_PRIMARY);
@@ -245,6 +288,9 @@ class PostgresConnection final : public Connection {
   std::string name_;
   std::unique_ptr<PGconn, void (*)(PGconn*)> server_{nullptr, PQfinish};
   std::map<std::string, std::string, std::less<>> statements_;  ///< their names, by their SQL
+  std::mutex mutex_;
+  bool awaits_heartbeat_ = false;  ///< the answer to it
+  std::jthread heartbeat_;
 };
 
 }  // namespace

@@ -61,9 +61,13 @@ class Store {
   std::optional<model::Incident> load_incident(std::string_view id);
   void save_incident(const model::Incident& incident);
 
-  /// How often people have acted on incidents, by which a server knows that what it shows is out of date.
-  int64_t edits_so_far();
-  void count_edit();
+  /// By these a server knows that what it shows is out of date.
+  enum class Counter {
+    edits,  ///< how often people have acted on incidents
+    writes  ///< how often records were added or changed
+  };
+  int64_t counted(Counter counter);
+  void count(Counter counter);
 
   enum class AlertStatus { waiting, sent, refused };
 

@@ -50,7 +50,10 @@ namespace {
 
 constexpr const char* kOwnScope = "flakecast";
 constexpr const char* kScanStateName = "ledger";
-constexpr const char* kEditsScope = "flakecast/edits";
+
+std::string_view scope_of(Store::Counter counter) {
+  return counter == Store::Counter::edits ? "flakecast/edits" : "flakecast/writes";
+}
 
 }  // namespace
 
@@ -59,12 +62,12 @@ model::ScanState Store::load_scan_state() {
   return own.contains(kScanStateName) ? from_document<model::ScanState>(own.at(kScanStateName)) : model::ScanState();
 }
 
-int64_t Store::edits_so_far() {
-  const State own = load_state(kEditsScope);
+int64_t Store::counted(Counter counter) {
+  const State own = load_state(scope_of(counter));
   return own.empty() ? 0 : from_document<int64_t>(own.begin()->second);
 }
 
-void Store::count_edit() { save_state(kEditsScope, {{"count", to_document(edits_so_far() + 1)}}); }
+void Store::count(Counter counter) { save_state(scope_of(counter), {{"count", to_document(counted(counter) + 1)}}); }
 
 void Store::save_scan_state(const model::ScanState& state) {
   save_state(kOwnScope, {{kScanStateName, to_document(state)}});

@@ -154,7 +154,9 @@ int64_t Store::add_records(model::Collector& records, model::Window window) {
     if (is_cut) cut.add(limited.table());
     rows = is_cut ? encode_records(*connection_, cut.finish(window)) : encode_records(*connection_, whole);
   }
-  return merge_into_store(*connection_, is_cut ? cut : records, std::move(rows), window);
+  const int64_t written = merge_into_store(*connection_, is_cut ? cut : records, std::move(rows), window);
+  if (written) count(Counter::writes);
+  return written;
 }
 
 void mask_stored_records(Connection& connection) {
@@ -170,15 +172,21 @@ void mask_stored_records(Connection& connection) {
 }
 
 void Store::load_records(model::Window window, model::Collector& into, const model::Texts& repos) {
-  RecordDecoder decoder(*connection_);
+  constexpr size_t kRecordsInBatch = 50'000;
+  std::optional<RecordDecoder> batch(*connection_);
+  const auto add = [&](const Row& row) {
+    batch->add(key_in(row), rest_in(row));
+    if (batch->table().records().size() < kRecordsInBatch) return;
+    into.add(batch->table());
+    batch.emplace(*connection_);
+  };
+  const std::string sql = std::string(kSelectRecords) + "(happened_at BETWEEN $1 AND $2 OR happened_at = 0)";
+  const Time until = window.until ? window.until : std::numeric_limits<Time>::max();
   snapshot([&] {
-    connection_->query(std::string(kSelectRecords) + "happened_at BETWEEN $1 AND $2 OR happened_at = 0",
-                       {window.since, window.until ? window.until : std::numeric_limits<Time>::max()},
-                       [&](const Row& row) {
-                         if (repos.empty() || repos.contains(row.bytes(0))) decoder.add(key_in(row), rest_in(row));
-                       });
+    if (repos.empty()) connection_->query(sql, {window.since, until}, add);
+    for (const std::string& repo : repos) connection_->query(sql + " AND repo = $3", {window.since, until, repo}, add);
   });
-  into.add(decoder.table());
+  into.add(batch->table());
 }
 
 TableBuilder Store::copy_of(const Table& names, const Record& record) {

@@ -86,6 +86,15 @@ void Replay::weigh_new_reds(std::vector<const Red*>& reds) {
   }
 }
 
+RecordId Replay::end_in_whole() const {
+  const Array<Record> all = seen_.repository.whole().records();
+  const RecordId last = seen_.repository.id_in_whole(horizon_.end - 1);
+  size_t reach = 1;  // that moment's records are mostly few
+  while (last + reach < all.size() && time_of(all[last + reach]) == horizon_.now) reach *= 2;
+  const auto end = all.begin() + std::min<size_t>(all.size(), last + reach);
+  return std::ranges::upper_bound(all.begin() + last + reach / 2, end, horizon_.now, {}, time_of) - all.begin();
+}
+
 void Replay::run(const std::function<void(RecordId)>& arrived) {
   const Array<Record> records = history_.records();
   std::vector<const Red*> reds;
@@ -97,7 +106,10 @@ void Replay::run(const std::function<void(RecordId)>& arrived) {
       mark_related_reds(horizon_.end);
       if (const Red* red = seen_.reds.find(horizon_.end)) reds.push_back(red);
     }
-    if (!reds.empty()) weigh_new_reds(reds);
+    if (!reds.empty()) {
+      horizon_.end_in_whole = end_in_whole();
+      weigh_new_reds(reds);
+    }
     for (; first < horizon_.end; ++first) {
       const Red* red = seen_.reds.find(first);
       forecast_.note(history_, first, red ? &beliefs_.of(*red) : nullptr);
@@ -108,6 +120,8 @@ void Replay::run(const std::function<void(RecordId)>& arrived) {
 }
 
 void Replay::reweigh_with_hindsight() {
+  const Array<Record> all = seen_.repository.whole().records();
+  horizon_ = {history_.records().size(), time_of(all.back()), all.size()};
   const std::vector<Red>& reds = seen_.reds.all();
   for (const Red& red : reds) find_direct_verdict(red);
   for (size_t round = 0; round < parameters_.count("replay.most_rounds"_p); ++round) {

@@ -8,7 +8,7 @@
 
 namespace flakecast::verdict {
 
-/// Holds the beliefs, and decides which red is weighed when. Each rests on its neighbours' weights, so each is
+/// Holds the beliefs about one repository, and decides which red is weighed when. Each rests on its neighbours' weights, so each is
 /// weighed more than once.
 class Replay {
  public:
@@ -26,6 +26,7 @@ class Replay {
   }
 
  private:
+  RecordId end_in_whole() const;
   void find_direct_verdict(const index::Red& red);
   /// Returns how far the weights moved.
   double update(const index::Red& red);

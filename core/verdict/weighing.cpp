@@ -73,6 +73,8 @@ class Weighing {
   std::vector<Group> group_failures() {
     const size_t most = p_.count("limits.tests_weighed"_p);
     const size_t most_ordinary = p_.count("limits.ordinary_tests_weighed"_p);
+    std::vector<evidence::FailureEvidence>& found = beliefs_.of(red_).evidence;
+    found.resize(std::min(red_.failures.size(), 2 * std::max(most, most_ordinary)));
     std::vector<Group> groups(inference::kFavourites);
     std::array<size_t, 2> weighed{};
     std::array<Member, 2> last{};
@@ -82,7 +84,7 @@ class Weighing {
       Member& model = last[stands_out];
       if (weighed[stands_out] <
           (stands_out || model.odds.favourite != inference::kNoFavourite ? most : most_ordinary)) {
-        model = {&failure, weigh_failure(failure)};
+        model = {&failure, weigh_failure(failure, found[weighed[0] + weighed[1]])};
         ++weighed[stands_out];
       } else {
         copy_evidence(beliefs_.of(*model.failure), beliefs_.of(failure));
@@ -105,10 +107,7 @@ class Weighing {
   }
 
   static void copy_evidence(const evidence::FailureBelief& from, evidence::FailureBelief& to) {
-    to.counts = from.counts;
-    to.flake_rate = from.flake_rate;
-    to.change_prior = from.change_prior;
-    to.trunk_odds = from.trunk_odds;
+    to.evidence = from.evidence;
     to.p_same_appearance = from.p_same_appearance;
   }
 
@@ -122,7 +121,7 @@ class Weighing {
     return code;
   }
 
-  inference::FailureOdds weigh_failure(const Failure& failure) {
+  inference::FailureOdds weigh_failure(const Failure& failure, evidence::FailureEvidence& found) {
     evidence::Counts counts;
     const inference::ChanceEvidence flakes = observe_flakes(context_, failure);
     const inference::ChanceStory chance = weigh_chance(p_, flakes);
@@ -153,10 +152,8 @@ class Weighing {
       counts.flakes_of_others = context_.rates.flakes_with(red_.record, failure.signature);
 
     evidence::FailureBelief& belief = beliefs_.of(failure);
-    belief.counts = counts;
-    belief.flake_rate = chance.rate;
-    belief.change_prior = priors.change;
-    belief.trunk_odds = code.trunk_odds;
+    found = {counts, chance.rate, priors.change, code.trunk_odds};
+    belief.evidence = &found;
     belief.p_same_appearance = std::min(
         1.0, flakes.message_frequency * lift * (in_tests_ || red_.ending == index::kAtOnce ? 1 : ending_[kCode]));
     const auto clue = [&](Cause cause) { return clue_factor(context_, cause, failure.test); };
@@ -220,7 +217,7 @@ class Weighing {
     // Where nothing is known of the machines, a fault of one is no different from a flake of the job.
     odds.blip = in_tests_ || says_anything_of_machine(context_) ? rates.blip_rate(red_.record) : inference::kSmallest;
     // A change that kills its runner every time looks like the machine's fault.
-    const bool is_confined = !in_tests_ && beliefs_.of(red_.failures.front()).counts.confined;
+    const bool is_confined = !in_tests_ && beliefs_.of(red_.failures.front()).counts().confined;
     if (is_confined) odds.machines[index::kPool] = {};
     const double by_clue = is_confined ? 1 : clue_factor(context_, cause::infra);
     odds.machine_appearance = ending_[kMachine] * (red_.no_runner ? p_["machine.no_runner_factor"_p] : by_clue);

@@ -160,6 +160,8 @@ void TableBuilder::add_compact(Record record, std::span<const Result> results, s
   storage_->records.push_back(record);
 }
 
+std::vector<Record>& TableBuilder::records() { return storage_->records; }
+
 size_t TableBuilder::size() const { return storage_->records.size(); }
 
 Table TableBuilder::table() const {

@@ -11,15 +11,24 @@ namespace flakecast::verdict::evidence {
 using index::Failure;
 using index::Red;
 
+/// What was found of one failure. Of many tests that fail together, some stand for the rest.
+struct FailureEvidence {
+  Counts counts{};
+  double flake_rate = 0;
+  double change_prior = 0;  ///< P(its own change broke it), before any evidence
+  double trunk_odds = 0;    ///< that the trunk broke it, going by other revisions alone
+};
+
+inline constexpr FailureEvidence kNoEvidence;
+
 struct FailureBelief {
   Weights weights{};
-  const model::Override* overridden = nullptr;  ///< among those of its red
-  double p_other_cause = 1;                     ///< P(this failure | the code is sound), leaving out its appearance
-  double change_prior = 0;                      ///< P(its own change broke it), before any evidence
-  double trunk_odds = 0;                        ///< that the trunk broke it, going by other revisions alone
-  double p_same_appearance = 1;                 ///< P(an unrelated fault in the code would look just like this)
-  double flake_rate = 0;
-  Counts counts{};
+  const model::Override* overridden = nullptr;     ///< among those of its red
+  const FailureEvidence* evidence = &kNoEvidence;  ///< among those of its red
+  double p_other_cause = 1;                        ///< P(this failure | the code is sound), leaving out its appearance
+  double p_same_appearance = 1;                    ///< P(an unrelated fault in the code would look just like this)
+
+  const Counts& counts() const { return evidence->counts; }
 };
 
 /// The origin of some failures of one red that were weighed as one.
@@ -46,6 +55,7 @@ struct RedBelief {
   double own_change = 0;
   double own_trunk = 0;
   std::vector<GroupBelief> groups;
+  std::vector<FailureEvidence> evidence;  ///< room for each failure that can be weighed; sized once
   /// For each scope: P(this failure | its fault struck the job) / P(this failure | it did not).
   std::array<double, index::kScopes> machine_ratios{};
   MachineCounts machines{};

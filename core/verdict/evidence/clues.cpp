@@ -2,10 +2,9 @@
 
 namespace flakecast::verdict::evidence {
 
-double clue_factor(const Context& context, Cause cause, TestId test) {
-  const model::GivenClue* clue = heaviest_clue(context.red, cause, test);
+double clue_factor(const Parameters& p, const Red& red, Cause cause, TestId test) {
+  const model::GivenClue* clue = red.clues.empty() ? nullptr : heaviest_clue(red, cause, test);
   if (!clue) return 1;
-  const Parameters& p = context.parameters;
   return clue->weight < p["clues.certain_from"_p] ? clue->weight : p["clues.certain_factor"_p];
 }
 

@@ -6,7 +6,10 @@
 namespace flakecast::verdict::evidence {
 
 /// The factor by which the clues about the whole job, or about `test`, make a cause likelier.
-double clue_factor(const Context& context, Cause cause, TestId test = kNone);
+double clue_factor(const Parameters& p, const Red& red, Cause cause, TestId test = kNone);
+inline double clue_factor(const Context& context, Cause cause, TestId test = kNone) {
+  return clue_factor(context.parameters, context.red, cause, test);
+}
 
 /// True if a clue about the whole job is taken as certain.
 bool has_certain_clue(const Context& context, Cause cause);

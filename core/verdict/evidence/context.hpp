@@ -33,7 +33,7 @@ struct Context {
   uint32_t site_of(const Failure& failure) const { return index::site_of(history(), red.record, failure.test); }
   /// The times nearest to the red that the same test or job failed, at most `each_side` before and after it.
   std::span<const Occurrence> occurrences(const Failure& failure, size_t each_side) const {
-    return seen.failures.history_of(failure).around(red.record, each_side, horizon);
+    return seen.failures.around(failure, red.record, each_side, horizon);
   }
   /// How many tests the job could have failed in. A report that lists few may list only those that failed.
   double tests_in_job() const {

@@ -17,14 +17,14 @@ double flake_weight(const Context& context, const Occurrence& occurrence) {
   if (belief.overridden) return occurrence.record != context.red.record;
 
   const Revision& revision = context.history().revision_of(occurrence.record);
-  if (revision.change == context.revision().change && belief.counts.retries_passed == 0) return 0;
+  if (revision.change == context.revision().change && belief.counts().retries_passed == 0) return 0;
   // Nor does another attempt at this very job count.
   const TestId test = occurrence.failure->test;
   if (context.history().links(occurrence.record).run == context.links().run &&
       index::site_of(context.history(), occurrence.record, test) == context.site_of(*occurrence.failure))
     return 0;
   const bool confirmed =
-      belief.counts.retries_passed || belief.counts.platforms_passed || revision.place != place::change;
+      belief.counts().retries_passed || belief.counts().platforms_passed || revision.place != place::change;
   return belief.weights.chance * (confirmed ? 1 : context.parameters["chance.unconfirmed_weight"_p]);
 }
 
@@ -77,7 +77,7 @@ class FlakeCounter {
   bool is_in_own_streak(const Occurrence& occurrence) const {
     if (!occurrence.failure) return false;
     const FailureBelief& belief = context_.beliefs.of(*occurrence.failure);
-    return !belief.counts.retries_passed && !belief.overridden &&
+    return !belief.counts().retries_passed && !belief.overridden &&
            streaks_.holds(context_.history().links(occurrence.record).revision);
   }
 

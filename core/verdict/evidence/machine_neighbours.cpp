@@ -3,19 +3,13 @@
 #include <utility>
 
 #include "verdict/evidence/clues.hpp"
+#include "verdict/evidence/red_outlines.hpp"
 
 namespace flakecast::verdict::evidence {
 namespace {
 
-/// True if something about the red itself, and not only the failures around it, points to the machine.
-bool has_sign_of_machine(const Context& context) {
-  const Red& red = context.red;
-  const Counts& counts = context.beliefs.of(red.failures.front()).counts;
-  if (red.no_runner || red.alternates || counts.retries_passed || counts.platforms_passed ||
-      clue_factor(context, cause::infra) > 1)
-    return true;
-  return red.ending == index::kAtOnce && clue_factor(context, cause::broken) <= 1;
-}
+using index::RedOutline;
+using Placement = index::MachineIndex::Placement;
 
 class MachineWalker {
  public:
@@ -23,7 +17,7 @@ class MachineWalker {
       : context_(context), p_(context.parameters), scope_(scope), prior_(fault_prior(p_, scope)) {}
 
   inference::MachineEvidence observe(MachineCount& count) && {
-    const std::span<const index::JobStart> starts = context_.seen.machines.starts(scope_, context_.red);
+    const std::span<const index::JobStart> starts = machines_.starts(scope_, own_);
     if (starts.size() >= 2) {
       evidence_.before = walk(starts, -1);
       evidence_.after = walk(starts, 1);
@@ -36,31 +30,39 @@ class MachineWalker {
   }
 
  private:
-  /// Failures that share either may share a mistake: one run can build the changes of several components.
-  struct ChangeAndRun {
-    uint32_t change;
-    uint32_t run;
-  };
+  /// One run can build the changes of several components.
+  static bool may_share_a_mistake(const Placement& a, const Placement& b) {
+    return a.change == b.change || a.run == b.run;
+  }
+
+  RedOutline outline_of(uint32_t red) const {
+    const Placement& other = machines_.placement(red);
+    if (other.repo != own_.repo) return context_.seen.shared.outlines[red];
+    return outline_by_beliefs(context_.about(context_.seen.reds.all()[other.number_in_repo]), scope_);
+  }
 
   std::vector<inference::MachineNeighbour> walk(std::span<const index::JobStart> starts, int direction) {
-    std::vector<inference::MachineNeighbour> neighbours;
-    const index::JobStart own = context_.seen.machines.start_of(context_.red.record);
     const size_t most = p_.count("limits.machine_jobs_each_side"_p);
     const double faintest = p_["limits.faintest_reach"_p];
-    Time previous = own.time;
+    const double ends_at_most = p_["machine.ends_at_most"_p];
+    const double ends_at_a_job = p_["machine.ends_at_a_job"_p];
+    std::vector<inference::MachineNeighbour> neighbours;
+    neighbours.reserve(most);
+    const ptrdiff_t own = own_.positions[scope_];
+    Time previous = starts[own].time;
     double p_reaches = 1;  // that a fault extends as far as the walk has come
-    for (ptrdiff_t at = std::ranges::lower_bound(starts, own) - starts.begin() + direction;
-         at >= 0 && at < std::ssize(starts); at += direction) {
+    for (ptrdiff_t at = own + direction; at >= 0 && at < std::ssize(starts); at += direction) {
       const index::JobStart& start = starts[at];
       if (start.time > context_.horizon.now || neighbours.size() >= most || p_reaches < faintest) break;
-      if (!context_.horizon.includes(start.record)) continue;
-      const Red* red = start.is_red ? context_.seen.reds.find(start.record) : nullptr;
-      if (red && !context_.beliefs.of(*red).weighed) continue;
+      if (start.record >= context_.horizon.end_in_whole) continue;
+      const bool is_red = start.red != kNone;
+      const RedOutline red = is_red ? outline_of(start.red) : RedOutline();
+      if (is_red && !red.is_weighed) continue;
       const double gap = std::abs(start.time - std::exchange(previous, start.time));
-      const double leave = std::min(p_["machine.ends_at_most"_p], p_["machine.ends_at_a_job"_p] + gap / prior_.lasts);
-      neighbours.push_back({red ? ratio_of(*red) : 0, leave});
+      const double leave = std::min(ends_at_most, ends_at_a_job + gap / prior_.lasts);
+      neighbours.push_back({is_red ? ratio_of(red, machines_.placement(start.red)) : 0, leave});
       p_reaches *= 1 - leave;
-      if (red) compare_appearance(*red, p_reaches);
+      if (is_red) compare_appearance(red, machines_.placement(start.red), p_reaches);
       p_reaches = std::min(1.0, p_reaches * neighbours.back().ratio_at(prior_.strengths.front()));
     }
     std::span<const inference::MachineNeighbour> stretch = neighbours;
@@ -72,47 +74,46 @@ class MachineWalker {
 
   /// One mistake can fail many jobs of its change, and a broken trunk fails one job again and again. Such repeats
   /// count for little, unless they have a sign of the machine of their own.
-  double ratio_of(const Red& other) {
-    const Context theirs = context_.about(other);
-    const double ratio = theirs.belief().machine_ratios[scope_];
-    const auto is_related = [&](const ChangeAndRun& known) {
-      return known.change == theirs.revision().change || known.run == theirs.links().run;
-    };
-    const bool is_unrelated =
-        !is_related({context_.revision().change, context_.links().run}) && !other.repeats_last_failure;
-    const bool is_independent = is_unrelated && std::ranges::none_of(counted_, is_related);
-    if (is_independent) counted_.push_back({theirs.revision().change, theirs.links().run});
-    if (!is_independent && !has_sign_of_machine(theirs))
-      return std::min(ratio, is_unrelated ? p_["machine.repeated_failure_ratio"_p] : 1);
-    independent_failures_ += ratio > 1;
-    return ratio;
+  double ratio_of(const RedOutline& other, const Placement& place) {
+    const bool is_unrelated = !may_share_a_mistake(place, own_) && !other.repeats_last_failure;
+    const bool is_independent = is_unrelated && std::ranges::none_of(counted_, [&](const Placement* known) {
+                                  return may_share_a_mistake(place, *known);
+                                });
+    if (is_independent) counted_.push_back(&place);
+    if (!is_independent && !other.has_sign_of_machine)
+      return std::min(other.ratio, is_unrelated ? p_["machine.repeated_failure_ratio"_p] : 1);
+    independent_failures_ += other.ratio > 1;
+    return other.ratio;
   }
 
   /// One fault tends to fail jobs in one way.
-  void compare_appearance(const Red& other, double p_reaches) {
-    const Context theirs = context_.about(other);
+  void compare_appearance(const RedOutline& other, const Placement& place, double p_reaches) {
     const Red& red = context_.red;
     // Failures of one change would look alike whatever their cause.
-    const double least = theirs.revision().change == context_.revision().change ? 0 : p_["machine.least_comparison"_p];
-    const double weight = std::min(1.0, p_["machine.comparison_per_reach"_p] * p_reaches) *
-                          (least + (1 - least) * inference::machine_weight(theirs.belief().weights));
+    const double least = place.change == own_.change ? 0 : p_["machine.least_comparison"_p];
+    const double weight =
+        std::min(1.0, p_["machine.comparison_per_reach"_p] * p_reaches) * (least + (1 - least) * other.machine_weight);
     evidence_.compared += weight;
     const bool in_tests = red.ending == index::kInTests;
     if (other.signature != red.signature || other.ending != red.ending ||
-        (!in_tests && theirs.record().step != context_.record().step))
+        (!in_tests && other.step != context_.record().step))
       return;
+    // The runs of one job are all in one repository.
     const bool same_test =
-        scope_ == index::kRunnerAtJob && in_tests && other.failures.front().test == red.failures.front().test;
+        scope_ == index::kRunnerAtJob && in_tests &&
+        context_.seen.reds.all()[place.number_in_repo].failures.front().test == red.failures.front().test;
     evidence_.alike += weight * (same_test ? p_["machine.fails_the_same_test"_p] * context_.tests_in_job() : 1);
   }
 
   const Context& context_;
+  const index::MachineIndex& machines_ = context_.seen.shared.machines;
+  const Placement& own_ = machines_.placement(context_.red.number_in_whole);
   const Parameters& p_;
   index::Scope scope_;
   inference::FaultPrior prior_;
   inference::MachineEvidence evidence_;
   MachineCount count_;
-  std::vector<ChangeAndRun> counted_;
+  std::vector<const Placement*> counted_;
   size_t independent_failures_ = 0;
 };
 

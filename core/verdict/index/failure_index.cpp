@@ -6,13 +6,15 @@
 
 namespace flakecast::verdict::index {
 
-std::span<const Occurrence> FailureHistory::around(RecordId id, size_t each_side, Horizon horizon) const {
-  const auto position = [&](RecordId record) -> size_t {
-    return std::ranges::lower_bound(occurrences, record, {}, &Occurrence::record) - occurrences.begin();
+std::span<const Occurrence> FailureHistory::around(RecordId id, size_t each_side, Horizon horizon, size_t guess) const {
+  const auto count_before = [](std::span<const Occurrence> some, RecordId record) -> size_t {
+    return std::ranges::lower_bound(some, record, {}, &Occurrence::record) - some.begin();
   };
-  const size_t own = position(id);
+  const bool guessed = guess < occurrences.size() && occurrences[guess].record == id;
+  const size_t own = guessed ? guess : count_before(occurrences, id);
   const size_t first = own - std::min(own, each_side);
-  return std::span(occurrences).subspan(first, std::min(position(horizon.end), own + each_side + 1) - first);
+  const auto near = std::span(occurrences).subspan(first, std::min(occurrences.size(), own + each_side + 1) - first);
+  return near.empty() || horizon.includes(near.back().record) ? near : near.first(count_before(near, horizon.end));
 }
 
 const Occurrence* FailureHistory::in_record(RecordId id) const {
@@ -30,6 +32,7 @@ FailureIndex::FailureIndex(const History& history, const SeriesIndex& series, co
     : history_(history),
       largest_plain_group_(parameters.count("limits.results_each_side"_p)),
       known_tests_(reds.all().size()) {
+  of_failure_.reserve(reds.count_failures());
   const float most_recoveries = parameters["chance.most_recoveries"_p];
   for (RecordId id = 0; id < history.records().size(); ++id) {
     add_failures(id, reds.find(id), signatures);
@@ -37,7 +40,7 @@ FailureIndex::FailureIndex(const History& history, const SeriesIndex& series, co
     for (const Array<Result> tries : recovered) {
       const Result& failed = *std::ranges::find(tries, outcome::fail, &Result::outcome);
       tests_[test_key(history, id, failed.test)].occurrences.push_back(
-          {id, nullptr, signatures.of(failed.message), true, std::min(1.0F, most_recoveries / recovered.size())});
+          {nullptr, id, signatures.of(failed.message), true, std::min(1.0F, most_recoveries / recovered.size())});
     }
   }
   find_results_of_jobs(series);
@@ -49,18 +52,23 @@ void FailureIndex::add_failures(RecordId id, const Red* red, const Signatures& s
   if (!red) {
     for (const Array<Result> tries : failed_tests(history_, history_.record(id)))
       tests_[test_key(history_, id, tries.back().test)].occurrences.push_back(
-          {id, nullptr, signatures.of(tries.back().message)});
+          {nullptr, id, signatures.of(tries.back().message)});
     return;
   }
   for (const Failure& failure : red->failures) {
     const bool is_test = failure.test != kNone;
     FailureHistory& own =
         is_test ? tests_[test_key(history_, id, failure.test)] : families_[history_.series_of(id).family];
-    FailureHistory& whole = !is_test && history_.job_of(id).sharded ? sharded_[history_.job_of(id).family] : own;
-    own.occurrences.push_back({id, &failure, failure.signature});
-    if (&whole != &own) whole.occurrences.push_back(own.occurrences.back());
-    of_failure_.push_back({&own, &whole});
+    const uint32_t sharded_family = !is_test && history_.job_of(id).sharded ? history_.job_of(id).family : kNone;
+    of_failure_.push_back({&own, static_cast<uint32_t>(own.occurrences.size()), sharded_family});
+    own.occurrences.push_back({&failure, id, failure.signature});
+    if (sharded_family != kNone) sharded_[sharded_family].occurrences.push_back(own.occurrences.back());
   }
+}
+
+const FailureHistory& FailureIndex::history_of_all_shards(const Failure& failure) const {
+  const Listing& listing = of_failure_[failure.number];
+  return listing.sharded_family == kNone ? *listing.own : sharded_.at(listing.sharded_family);
 }
 
 void FailureIndex::find_results_of_jobs(const SeriesIndex& series) {

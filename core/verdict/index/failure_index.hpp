@@ -12,8 +12,8 @@ namespace flakecast::verdict::index {
 
 /// One time that a test or a job failed.
 struct Occurrence {
-  RecordId record;
   const Failure* failure;  ///< null if the test recovered, or its job is not red
+  RecordId record;
   uint32_t signature;
   bool recovered = false;  ///< the test passed on a later try in the same job
   float share = 0;         ///< for such a test: how much it counts as a flake of its own
@@ -80,7 +80,8 @@ struct FailureHistory {
   const Results* results = nullptr;
 
   /// The visible occurrences that are nearest to a record, at most `each_side` before and after it.
-  std::span<const Occurrence> around(RecordId id, size_t each_side, Horizon horizon) const;
+  /// It is quickest if the record's first occurrence is at `guess`.
+  std::span<const Occurrence> around(RecordId id, size_t each_side, Horizon horizon, size_t guess = 0) const;
   // Each is null if there is none.
   const Occurrence* in_record(RecordId id) const;
   const Site* find_site(uint32_t number) const;
@@ -94,8 +95,10 @@ class FailureIndex {
 
   const FailureHistory& history_of(const Failure& failure) const { return *of_failure_[failure.number].own; }
   /// The same, but for a shard that names no test it is that of the whole job.
-  const FailureHistory& history_of_all_shards(const Failure& failure) const {
-    return *of_failure_[failure.number].whole;
+  const FailureHistory& history_of_all_shards(const Failure& failure) const;
+  /// The visible occurrences of the same test or job that are nearest to a record.
+  std::span<const Occurrence> around(const Failure& failure, RecordId id, size_t each_side, Horizon horizon) const {
+    return history_of(failure).around(id, each_side, horizon, of_failure_[failure.number].position);
   }
   /// How many tests the red's job had listed by then, divided among its shards.
   uint32_t known_tests(const Red& red) const { return known_tests_[red.number]; }
@@ -103,9 +106,10 @@ class FailureIndex {
  private:
   /// For a job: the record from which each series counts as one of its sites.
   using SeriesSince = std::map<uint32_t, RecordId>;
-  struct Histories {
+  struct Listing {
     const FailureHistory* own;
-    const FailureHistory* whole;
+    uint32_t position;        ///< among its occurrences
+    uint32_t sharded_family;  ///< kNone unless it is a shard that names no test
   };
 
   void add_failures(RecordId id, const Red* red, const Signatures& signatures);
@@ -123,7 +127,7 @@ class FailureIndex {
   std::map<uint32_t, FailureHistory> families_;  ///< by the family of a series
   std::map<uint32_t, FailureHistory> sharded_;   ///< by the family of a sharded job
   std::deque<Results> results_;
-  std::vector<Histories> of_failure_;
+  std::vector<Listing> of_failure_;
   std::vector<uint32_t> known_tests_;
 };
 

@@ -18,34 +18,39 @@ std::array<MachineKey, kScopes> machine_keys(const History& history, RecordId id
 
 }  // namespace
 
-MachineIndex::MachineIndex(const History& history, const RedIndex& reds) : history_(history) {
+MachineIndex::MachineIndex(const History& whole) {
   history::Numbering<4> numbers;
-  for (const Red& red : reds.all()) {
-    std::ranges::transform(machine_keys(history, red.record), starts_of_red_.emplace_back().begin(),
-                           [&](const MachineKey& key) {
-                             if (!key) return kNone;
-                             if (numbers.number(*key).second) starts_.emplace_back();
-                             return numbers.find(*key);
-                           });
-  }
-  for (RecordId id = 0; id < history.records().size(); ++id) {
-    if (!is_decided(history.record(id)) && !reds.find(id)) continue;
-    for (const MachineKey& key : machine_keys(history, id)) {
-      if (const uint32_t number = key ? numbers.find(*key) : kNone; number != kNone)
-        starts_[number].push_back(start_of(id));
+  std::vector<Scope> scopes;  // by machine
+  std::unordered_map<Name, uint32_t> reds_in_repo;
+  for (RecordId id = 0; id < whole.records().size(); ++id) {
+    if (whole.links(id).verdict == kNone) continue;
+    const Name repo = whole.record(id).repo;
+    Placement& red = placements_.emplace_back(
+        Placement{repo, reds_in_repo[repo]++, whole.revision_of(id).change, whole.links(id).run, {}, {}});
+    const auto keys = machine_keys(whole, id);
+    for (const Scope scope : {kPool, kRunner, kRunnerAtJob}) {
+      const MachineKey& key = keys[scope];
+      red.machines[scope] = key ? numbers.number(*key).first : kNone;
+      if (red.machines[scope] == scopes.size()) scopes.push_back(scope);
     }
   }
-  for (std::vector<JobStart>& starts : starts_) std::ranges::sort(starts);
-}
-
-std::span<const JobStart> MachineIndex::starts(Scope scope, const Red& red) const {
-  const uint32_t number = starts_of_red_[red.number][scope];
-  return number == kNone ? std::span<const JobStart>() : starts_[number];
-}
-
-JobStart MachineIndex::start_of(RecordId id) const {
-  const Record& record = history_.record(id);
-  return {needed_at(record), id, is_red(record)};
+  starts_.resize(scopes.size());
+  for (RecordId id = 0; id < whole.records().size(); ++id) {
+    const Record& record = whole.record(id);
+    if (!is_decided(record) && !is_red(record)) continue;
+    for (const MachineKey& key : machine_keys(whole, id)) {
+      if (const uint32_t number = key ? numbers.find(*key) : kNone; number != kNone)
+        starts_[number].push_back({needed_at(record), id, whole.links(id).verdict});
+    }
+  }
+  for (size_t machine = 0; machine < starts_.size(); ++machine) {
+    std::vector<JobStart>& starts = starts_[machine];
+    starts.shrink_to_fit();
+    std::ranges::stable_sort(starts, {}, &JobStart::time);
+    for (uint32_t position = 0; position < starts.size(); ++position) {
+      if (starts[position].red != kNone) placements_[starts[position].red].positions[scopes[machine]] = position;
+    }
+  }
 }
 
 }  // namespace flakecast::verdict::index

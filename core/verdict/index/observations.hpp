@@ -7,30 +7,50 @@
 
 namespace flakecast::verdict::index {
 
-/// The history, and the look-ups that find a red's neighbours without a pass over it. Nothing in it ever changes.
-/// The look-ups cover every record: whoever reads them skips what lies beyond the horizon.
+/// What a red says of its machine to the reds around it.
+struct RedOutline {
+  bool is_weighed = false;  ///< if not, it says nothing
+  bool has_sign_of_machine = false;
+  bool repeats_last_failure = false;
+  Ending ending = kUntimed;
+  uint32_t signature = 0;
+  Name step = 0;
+  double ratio = 1;           ///< P(this failure | a fault of the machine struck the job) / P(this failure | none did)
+  double machine_weight = 0;  ///< P(a machine caused it)
+};
+
+/// All that one repository's verdicts take from the others. It rests on no verdict, so the repositories can be weighed
+/// in any order, or at once.
+struct SharedObservations {
+  Signatures signatures;
+  MachineIndex machines{};
+  std::vector<RedOutline> outlines{};  ///< by red; empty if there is only one repository
+};
+
+/// One repository's history, and the look-ups that find a red's neighbours without a pass over it. Nothing in it ever
+/// changes. The look-ups cover every record: whoever reads them skips what lies beyond the horizon.
 struct Observations {
-  Observations(const History& related, const model::Clues& clues, const model::Overrides& overrides,
-               const IsGeneric& is_generic, const Parameters& parameters)
-      : history(related),
-        signatures(history, is_generic),
-        series(history, clues, parameters),
-        reds(history, series, signatures, clues, overrides, parameters),
-        failures(history, series, reds, signatures, parameters),
+  Observations(const history::RepositoryHistory& own, const SharedObservations& all, const model::Clues& clues,
+               const model::Overrides& overrides, const Parameters& parameters)
+      : repository(own),
+        shared(all),
+        history(own.history()),
+        series(own, clues, parameters),
+        reds(own, series, shared.signatures, clues, overrides, parameters),
+        failures(history, series, reds, shared.signatures, parameters),
         revisions(history),
-        runs(history, parameters),
-        machines(history, reds) {}
+        runs(history, parameters) {}
   Observations(const Observations&) = delete;
   Observations& operator=(const Observations&) = delete;
 
+  const history::RepositoryHistory& repository;
+  const SharedObservations& shared;
   const History history;
-  const Signatures signatures;
   const SeriesIndex series;
   const RedIndex reds;
   const FailureIndex failures;
   const RevisionIndex revisions;
   const RunIndex runs;
-  const MachineIndex machines;
 };
 
 }  // namespace flakecast::verdict::index

@@ -17,6 +17,7 @@ using namespace parameters::literals;
 struct Horizon {
   RecordId end;
   Time now;
+  RecordId end_in_whole = 0;  ///< the same moment, among the records of all repositories
 
   bool includes(RecordId id) const { return id < end; }
 };
@@ -26,14 +27,16 @@ enum Ending : uint8_t { kUntimed, kAtOnce, kEarly, kOnTime, kLate, kInTests };
 
 /// One failing test of a red, or the job itself if it names none.
 struct Failure {
-  uint32_t number = 0;  ///< among the failures of all reds
+  uint32_t number = 0;  ///< among the failures of its repository
   TestId test = kNone;
   uint32_t signature = 0;
+  Name message = 0;
   uint32_t tries = 1;  ///< that failed inside the job
 };
 
 struct Red {
-  uint32_t number = 0;  ///< among all reds
+  uint32_t number = 0;           ///< among the reds of its repository
+  uint32_t number_in_whole = 0;  ///< among those of all repositories
   RecordId record = 0;
   std::vector<model::GivenClue> clues;
   std::vector<model::Override> overrides;

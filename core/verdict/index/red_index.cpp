@@ -11,6 +11,7 @@ namespace flakecast::verdict::index {
 namespace {
 
 uint32_t commonest_signature(const std::vector<Failure>& failures) {
+  if (failures.size() == 1) return failures.front().signature;
   std::unordered_map<uint32_t, uint32_t> counts;
   uint32_t commonest = failures.front().signature;
   for (const Failure& failure : failures) {
@@ -22,9 +23,10 @@ uint32_t commonest_signature(const std::vector<Failure>& failures) {
 
 }  // namespace
 
-RedIndex::RedIndex(const History& history, const SeriesIndex& series, const Signatures& signatures,
+RedIndex::RedIndex(const history::RepositoryHistory& repository, const SeriesIndex& series, const Signatures& signatures,
                    const model::Clues& clues, const model::Overrides& overrides, const Parameters& parameters)
-    : history_(history), series_(series), parameters_(parameters) {
+    : history_(repository.history()), series_(series), parameters_(parameters) {
+  const History& history = history_;
   const Time lately = parameters.seconds("chance.lately"_p);
   RecordId lately_from = 0;
   RecordId lately_until = 0;
@@ -32,6 +34,8 @@ RedIndex::RedIndex(const History& history, const SeriesIndex& series, const Sign
     if (!is_red(history.record(id))) continue;
     Red& red = reds_.emplace_back();
     red.number = history.links(id).verdict;
+    const RecordId in_whole = repository.id_in_whole(id);
+    red.number_in_whole = repository.whole().links(in_whole).verdict;
     red.record = id;
     const Time time = time_of(history.record(id));
     while (time_of(history.record(lately_from)) < time - lately) ++lately_from;
@@ -39,9 +43,9 @@ RedIndex::RedIndex(const History& history, const SeriesIndex& series, const Sign
       ++lately_until;
     red.lately_from = lately_from;
     red.lately_until = lately_until;
-    if (const auto given = clues.find(id); given != clues.end()) red.clues = given->second;
+    if (const auto given = clues.find(in_whole); given != clues.end()) red.clues = given->second;
     if (red.clues.empty() && series.timed_out(id)) red.clues.push_back(time_out_clue(id));
-    if (const auto given = overrides.find(id); given != overrides.end()) red.overrides = given->second;
+    if (const auto given = overrides.find(in_whole); given != overrides.end()) red.overrides = given->second;
     add_failures(red, signatures);
     red.signature = commonest_signature(red.failures);
     const bool in_tests = red.failures.front().test != kNone;
@@ -70,11 +74,13 @@ model::GivenClue RedIndex::time_out_clue(RecordId id) const {
 
 void RedIndex::add_failures(Red& red, const Signatures& signatures) {
   const Record& record = history_.record(red.record);
-  for (const Array<Result> tries : failed_tests(history_, record)) {
+  const std::vector<Array<Result>> tests = failed_tests(history_, record);
+  red.failures.reserve(tests.size());
+  for (const Array<Result> tries : tests) {
     const auto failed = static_cast<uint32_t>(std::ranges::count(tries, outcome::fail, &Result::outcome));
-    red.failures.push_back({failures_++, tries.back().test, signatures.of(tries.back().message), failed});
+    red.failures.push_back({failures_++, tries.back().test, signatures.of(tries.back().message), tries.back().message, failed});
   }
-  if (red.failures.empty()) red.failures.push_back({failures_++, kNone, signatures.of(record.message)});
+  if (red.failures.empty()) red.failures.push_back({failures_++, kNone, signatures.of(record.message), record.message});
 }
 
 Ending RedIndex::ending_of(const Red& red) const {
@@ -108,13 +114,16 @@ bool RedIndex::failed_at_unusual_step(RecordId id) const {
 }
 
 bool RedIndex::alternates(RecordId id) const {
+  const auto runs = series_.decided_before(id, parameters_.count("alternation.runs"_p));
+  const size_t least = parameters_.count("alternation.least_changes"_p);
+  if (series_.count_failures(runs) < least) return false;
   std::unordered_set<uint32_t> changes;  // on which a failure followed a pass
   for (bool failing = true;
-       const RecordId earlier : series_.decided_before(id, parameters_.count("alternation.runs"_p))) {
+       const RecordId earlier : runs) {
     const bool failed = history_.record(earlier).outcome != outcome::pass;
     if (!std::exchange(failing, failed) && failed) changes.insert(history_.revision_of(earlier).change);
   }
-  return changes.size() >= parameters_.count("alternation.least_changes"_p);
+  return changes.size() >= least;
 }
 
 bool RedIndex::repeats_last_failure(const Red& red) const {

@@ -5,10 +5,10 @@
 
 namespace flakecast::verdict::index {
 
-/// Every red, each observed from its own record and earlier ones.
+/// Every red of a repository, each observed from its own record and earlier ones.
 class RedIndex {
  public:
-  RedIndex(const History& history, const SeriesIndex& series, const Signatures& signatures, const model::Clues& clues,
+  RedIndex(const history::RepositoryHistory& repository, const SeriesIndex& series, const Signatures& signatures, const model::Clues& clues,
            const model::Overrides& overrides, const Parameters& parameters);
 
   /// In the order of their records.

@@ -8,28 +8,38 @@ namespace flakecast::verdict::index {
 namespace {
 
 /// A time-out ends as a cancellation, and is a result all the same.
-bool failed_as_cancelled(const Record& record, RecordId id, const model::Clues& clues) {
-  return record.outcome == outcome::cancelled && std::ranges::all_of(clues.at(id), is_cause_of_failure, &Clue::cause);
+bool failed_as_cancelled(std::span<const model::GivenClue> clues) {
+  return std::ranges::all_of(clues, is_cause_of_failure, &Clue::cause);
 }
 
 }  // namespace
 
-SeriesIndex::SeriesIndex(const History& history, const model::Clues& clues, const Parameters& parameters)
-    : history_(history),
+SeriesIndex::SeriesIndex(const history::RepositoryHistory& repository, const model::Clues& clues,
+                         const Parameters& parameters)
+    : history_(repository.history()),
       parameters_(parameters),
-      decided_(history.series().size()),
-      failures_so_far_(history.records().size()) {
+      decided_(history_.series().size()),
+      failures_so_far_(history_.records().size()),
+      decided_so_far_(history_.records().size()) {
+  const History& history = history_;
+  const auto is_result = [&](RecordId id) {
+    if (history.record(id).outcome != outcome::cancelled) return is_decided(history.record(id));
+    const auto given = clues.find(repository.id_in_whole(id));
+    return given == clues.end() ? timed_out(id) : failed_as_cancelled(given->second);
+  };
+  std::vector<uint64_t> keys;  // a change, and then a record
   for (uint32_t series = 0; series < decided_.size(); ++series) {
     uint32_t failures = 0;
+    keys.clear();
     for (const RecordId id : history.records_of(history.series()[series])) {
-      const bool is_result = is_decided(history.record(id)) ||
-                             (clues.contains(id) ? failed_as_cancelled(history.record(id), id, clues) : timed_out(id));
-      if (!is_result) continue;
+      if (history.links(id).series == series) decided_so_far_[id] = decided_[series].size();
+      if (!is_result(id)) continue;
+      keys.push_back(uint64_t{history.revision_of(id).change} << 32 | id);
       decided_[series].push_back(id);
       failures_so_far_[id] = failures += history.record(id).outcome != outcome::pass;
     }
-    std::ranges::stable_sort(by_change_.emplace_back(decided_[series]), {},
-                             [&](RecordId id) { return history.revision_of(id).change; });
+    std::ranges::sort(keys);
+    by_change_.emplace_back(keys.begin(), keys.end());
   }
 }
 
@@ -48,7 +58,7 @@ uint32_t SeriesIndex::count_failures(std::span<const RecordId> records) const {
 
 std::span<const RecordId> SeriesIndex::decided_before(RecordId id, size_t count) const {
   const std::span<const RecordId> records = decided_[history_.links(id).series];
-  const size_t end = std::ranges::lower_bound(records, id) - records.begin();
+  const size_t end = decided_so_far_[id];
   return records.first(end).last(std::min(end, count));
 }
 

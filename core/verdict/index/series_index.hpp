@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "history/repositories.hpp"
 #include "verdict/index/red.hpp"
 
 namespace flakecast::verdict::index {
@@ -9,7 +10,7 @@ namespace flakecast::verdict::index {
 /// The records of each series that passed or failed, ascending. A time-out counts as a failure.
 class SeriesIndex {
  public:
-  SeriesIndex(const History& history, const model::Clues& clues, const Parameters& parameters);
+  SeriesIndex(const history::RepositoryHistory& repository, const model::Clues& clues, const Parameters& parameters);
 
   std::span<const RecordId> decided(uint32_t series) const { return decided_[series]; }
 
@@ -31,6 +32,7 @@ class SeriesIndex {
   std::vector<std::vector<RecordId>> decided_;
   std::vector<std::vector<RecordId>> by_change_;  ///< the same, ascending by change first
   std::vector<uint32_t> failures_so_far_;         ///< for each record: in its series, up to and including it
+  std::vector<uint32_t> decided_so_far_;          ///< for each record: in its own series, before it
 };
 
 }  // namespace flakecast::verdict::index

@@ -4,11 +4,32 @@
 
 #include <flakecast/colours.hpp>
 #include <flakecast/text.hpp>
+#include <flakecast/threads.hpp>
 
 namespace flakecast::verdict::index {
 namespace {
 
 constexpr size_t kSignatureBytes = 200;
+
+struct ReadMessage {
+  std::string_view first_line;
+  std::string signature;
+};
+
+ReadMessage read_message(std::string_view message, const IsGeneric& is_generic) {
+  ReadMessage read;
+  for (const std::string_view raw : split(message, '\n')) {
+    const std::string_view line = trim(raw);
+    if (line.empty() || is_generic(line)) continue;
+    if (!read.first_line.empty()) {
+      read.signature += " | " + mask_line(line);
+      break;
+    }
+    read = {line, mask_line(line)};
+  }
+  read.signature = shorten(read.signature, kSignatureBytes);
+  return read;
+}
 
 }  // namespace
 
@@ -28,8 +49,9 @@ std::string mask_line(std::string_view line) {
 }
 
 Signatures::Signatures(const Table& table, const IsGeneric& is_generic) {
+  std::vector<Name> messages;
   const auto add = [&](Name message) {
-    if (!by_message_.contains(message)) by_message_[message] = read(table.text(message), is_generic);
+    if (by_message_.try_emplace(message).second) messages.push_back(message);
   };
   for (const Record& record : table.records()) {
     if (is_red(record)) add(record.message);
@@ -37,24 +59,14 @@ Signatures::Signatures(const Table& table, const IsGeneric& is_generic) {
       if (result.outcome == outcome::fail) add(result.message);
     }
   }
-}
-
-Signatures::Entry Signatures::read(std::string_view message, const IsGeneric& is_generic) {
-  std::string_view first_line;
-  std::string signature;
-  for (const std::string_view raw : split(message, '\n')) {
-    const std::string_view line = trim(raw);
-    if (line.empty() || is_generic(line)) continue;
-    if (!first_line.empty()) {
-      signature += " | " + mask_line(line);
-      break;
-    }
-    first_line = line;
-    signature = mask_line(line);
+  std::vector<ReadMessage> read(messages.size());
+  for_each_in_parallel(read.size(), [&](size_t at) { read[at] = read_message(table.text(messages[at]), is_generic); });
+  std::unordered_map<std::string_view, uint32_t> numbers{{"", 0}};
+  for (size_t at = 0; at < read.size(); ++at) {
+    const auto [entry, is_new] = numbers.try_emplace(read[at].signature, texts_.size());
+    if (is_new) texts_.push_back(read[at].signature);
+    by_message_[messages[at]] = {entry->second, read[at].first_line};
   }
-  const auto [entry, added] = by_text_.try_emplace(shorten(signature, kSignatureBytes), texts_.size());
-  if (added) texts_.push_back(entry->first);
-  return {entry->second, first_line};
 }
 
 }  // namespace flakecast::verdict::index

@@ -31,10 +31,7 @@ class Signatures {
     std::string_view first_line;
   };
 
-  Entry read(std::string_view message, const IsGeneric& is_generic);
-
   std::vector<std::string> texts_{""};
-  std::unordered_map<std::string, uint32_t> by_text_{{"", 0}};
   std::unordered_map<Name, Entry> by_message_;
 };
 

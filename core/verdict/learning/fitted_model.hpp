@@ -52,4 +52,11 @@ class FittedModel {
   double trust_ = 0;
 };
 
+/// By group.
+using ShippedModels = std::array<FittedModel, kGroups>;
+
+inline ShippedModels shipped_models(const parameters::Parameters& p) {
+  return {{{p, kJobs}, {p, kTests}, {p, kSummaryJobs}}};
+}
+
 }  // namespace flakecast::verdict::learning

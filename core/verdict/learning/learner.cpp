@@ -23,24 +23,20 @@ bool is_proven(const Context& context) {
                              [&](Cause cause) { return has_certain_clue(context, cause); }) ||
          std::ranges::any_of(failures, [&](const auto& failure) { return belief_of(failure).overridden != nullptr; }) ||
          std::ranges::all_of(failures, [&](const auto& failure) {
-           const evidence::Counts& counts = belief_of(failure).counts;
+           const evidence::Counts& counts = belief_of(failure).counts();
            return counts.retries_passed > 0 || counts.passed_afterwards || counts.confined;
          });
 }
 
 }  // namespace
 
-Learner::Learner(const index::Observations& seen, const parameters::Parameters& parameters)
+Learner::Learner(const index::Observations& seen, ShippedModels shipped, const parameters::Parameters& parameters)
     : seen_(seen),
       parameters_(parameters),
-      shipped_{{parameters, kJobs}, {parameters, kTests}, {parameters, kSummaryJobs}},
+      models_(std::move(shipped)),
       answers_(find_answers(seen, parameters)),
       examples_(seen.reds.all().size()),
       predictions_(seen.reds.all().size()) {}
-
-FittedModel& Learner::model_of(RecordId id, Group group) {
-  return models_.try_emplace({seen_.history.record(id).repo, group}, shipped_[group]).first->second;
-}
 
 std::array<double, evidence::kQuestions> Learner::by_stories(const Context& context) const {
   const evidence::RedBelief& belief = context.belief();
@@ -65,7 +61,7 @@ void Learner::observe(Context context) {
   example.features = kinds::observe(context, *std::ranges::max_element(red.failures, {}, code_weight), false).features;
   example.worth = 1 / std::sqrt(1 + index::siblings_of(seen_, red.record, context.horizon).failed.size());
 
-  predicted.model = &model_of(red.record, example.group);
+  predicted.model = &models_[example.group];
   predicted.by_stories = by_stories(context);
   predicted.code_weight = inference::code_weight(belief.weights);
   for (const evidence::Question question : {kRetryPasses, kOwnFault})
@@ -83,7 +79,7 @@ void Learner::learn(const Answer& answer) {
   Example& example = examples_[red.number];
   const Prediction& predicted = predictions_[red.number];
   if (!predicted.model || (example.group == kSummaryJobs && answer.question == kOwnFault)) return;
-  FittedModel& model = model_of(answer.red, example.group);
+  FittedModel& model = models_[example.group];
   if (answer.question == kOwnFault) {
     // The stories have already taken a mark in.
     if (answer.is_certain && red.overrides.empty())

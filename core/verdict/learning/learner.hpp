@@ -1,7 +1,5 @@
 #pragma once
 
-#include <map>
-
 #include "verdict/evidence/context.hpp"
 #include "verdict/evidence/fact.hpp"
 #include "verdict/learning/answers.hpp"
@@ -18,10 +16,10 @@ struct Example {
   std::array<std::optional<double>, evidence::kQuestions> answers{};
 };
 
-/// Asks each repository's fitted model about its reds as they finish, and teaches it how they turned out.
+/// Asks a repository's fitted models about its reds as they finish, and teaches them how they turned out.
 class Learner {
  public:
-  Learner(const index::Observations& seen, const parameters::Parameters& parameters);
+  Learner(const index::Observations& seen, ShippedModels shipped, const parameters::Parameters& parameters);
 
   /// Call for each record as it finishes.
   void learn_from(RecordId id);
@@ -34,8 +32,7 @@ class Learner {
   std::vector<evidence::Fact> facts(evidence::Context context, const index::Failure& failure,
                                     const Estimate& estimate) const;
 
-  /// By red.
-  std::vector<Example> examples() && { return std::move(examples_); }
+  const Example& example_of(const index::Red& red) const { return examples_[red.number]; }
 
  private:
   /// What was said of a red when it finished.
@@ -50,14 +47,12 @@ class Learner {
     const FittedModel* model = nullptr;
   };
 
-  FittedModel& model_of(RecordId id, Group group);
   std::array<double, evidence::kQuestions> by_stories(const evidence::Context& context) const;
   void learn(const Answer& answer);
 
   const index::Observations& seen_;
   const parameters::Parameters& parameters_;
-  std::vector<FittedModel> shipped_;  ///< by group
-  std::map<std::pair<Name, Group>, FittedModel> models_;
+  std::array<FittedModel, kGroups> models_;
   evidence::PastOutcomes past_;
   std::vector<Answer> answers_;
   size_t learnt_ = 0;

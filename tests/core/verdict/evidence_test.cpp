@@ -6,7 +6,7 @@
 #include "verdict/evidence/kinds/kind.hpp"
 #include "verdict/evidence/machine_neighbours.hpp"
 #include "verdict/replay.hpp"
-#include "verdict/verdicts.hpp"
+#include "verdict/shared_observations.hpp"
 
 namespace flakecast::verdict::evidence {
 namespace {
@@ -17,16 +17,22 @@ bool nothing_is_generic(std::string_view /*line*/) { return false; }
 struct Weighed {
   explicit Weighed(const std::vector<GivenJob>& jobs)
       : given(jobs),
-        seen(given.history, {}, {}, nothing_is_generic, shipped_parameters()),
+        repositories(history::records_by_repository(given.history)),
+        repository(given.history, repositories.front()),
+        shared(observe_shared(given.history, repositories, {shipped_parameters(), {}, {}, nothing_is_generic, history::Mode::hindsight})),
+        seen(repository, shared, {}, {}, shipped_parameters()),
         replay(seen, shipped_parameters()) {
     replay.run([](RecordId /*id*/) {});
     replay.reweigh_with_hindsight();
   }
 
   Context last_red() const { return replay.context_of(seen.reds.all().back()); }
-  const Counts& counts() const { return last_red().beliefs.of(last_red().red.failures.front()).counts; }
+  const Counts& counts() const { return last_red().beliefs.of(last_red().red.failures.front()).counts(); }
 
   GivenHistory given;
+  std::vector<std::vector<RecordId>> repositories;
+  history::RepositoryHistory repository;
+  index::SharedObservations shared;
   index::Observations seen;
   Replay replay;
 };

@@ -47,6 +47,9 @@ class TableBuilder {
   /// Adds a record whose `roster` is set, with its results and durations as fc_record describes them.
   void add_compact(Record record, std::span<const Result> results, std::span<const float> durations);
 
+  /// For changing their fields or their order, or leaving some out.
+  std::vector<Record>& records();
+
   /// The number of records.
   size_t size() const;
 

@@ -1,12 +1,14 @@
+#include <tsl/robin_map.h>
+
 #include <algorithm>
 #include <flakecast/queries.hpp>
 #include <flakecast/test_names.hpp>
 #include <flakecast/test_runs.hpp>
 #include <map>
-#include <numeric>
 #include <set>
 #include <span>
 #include <unordered_map>
+#include <unordered_set>
 
 namespace flakecast {
 namespace {
@@ -135,7 +137,7 @@ class PassInference {
 class TestRuns::Index {
  public:
   explicit Index(const History& history)
-      : history_(history), infers_(history.jobs().size()), is_later_name_(history.tests().size()) {
+      : history_(history), infers_(history.jobs().size()) {
     for (const JobRun& run : history.job_runs()) {
       for (const RecordId id : history.records_of(run)) {
         if (is_green_without_tests(history.record(id))) infers_[run.job] = true;
@@ -145,7 +147,7 @@ class TestRuns::Index {
     list_groups_by_test();
     for (const TestAlias& alias : history.test_aliases()) {
       aliases_[{alias.repo, alias.component, alias.original}].push_back(alias.test);
-      is_later_name_[alias.test] = true;
+      later_names_.insert(alias.test);
     }
   }
 
@@ -173,7 +175,7 @@ class TestRuns::Index {
     const Sites*& found = by_test_[test];
     if (found) return *found;
     const std::vector<TestId> all = names(test);
-    const bool has_exceptions = all.size() > 1 || not_run_.contains(test.original) || is_later_name_[test.original];
+    const bool has_exceptions = all.size() > 1 || not_run_.contains(test.original) || later_names_.contains(test.original);
     const std::span<const uint32_t> groups = groups_of(test.original, test);
     const bool infers = std::ranges::any_of(groups, [&](uint32_t number) { return groups_[number].infers; });
     const auto [entry, is_new] = known_.try_emplace({test.repo, test.component, has_exceptions ? test.original : kNone,
@@ -222,20 +224,22 @@ class TestRuns::Index {
 
   void list_groups_by_test() {
     const auto roster_of = [&](const Group& group) { return history_.roster(history_.record(group.records.front())); };
-    starts_.resize(history_.tests().size() + 1);
     for (const Group& group : groups_) {
-      for (const TestId test : roster_of(group)) ++starts_[test];
+      for (const TestId test : roster_of(group)) ++ranges_[test].count;
     }
-    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-    groups_by_test_.resize(starts_.back());
+    uint32_t end = 0;
+    for (auto range = ranges_.begin(); range != ranges_.end(); ++range) range.value().first = end += range->second.count;
+    groups_by_test_.resize(end);
     for (uint32_t number = groups_.size(); number-- > 0;) {
-      for (const TestId test : roster_of(groups_[number])) groups_by_test_[--starts_[test]] = number;
+      for (const TestId test : roster_of(groups_[number])) groups_by_test_[--ranges_[test].first] = number;
     }
   }
 
   /// Those that list the test, ascending.
   std::span<const uint32_t> groups_of(TestId test) const {
-    return std::span(groups_by_test_).subspan(starts_[test], starts_[test + 1] - starts_[test]);
+    const auto range = ranges_.find(test);
+    if (range == ranges_.end()) return {};
+    return std::span(groups_by_test_).subspan(range->second.first, range->second.count);
   }
 
   /// The same within the repository and component of `key`.
@@ -285,11 +289,12 @@ class TestRuns::Index {
   History history_;
   std::vector<Group> groups_;  ///< ascending by place
   std::vector<uint32_t> groups_by_test_;
-  std::vector<size_t> starts_;  ///< by test, in `groups_by_test_`
+  /// In `groups_by_test_`. One repository's history lists few of the table's tests.
+  tsl::robin_map<TestId, fc_range> ranges_;
   std::unordered_map<TestId, std::vector<RecordId>> not_run_;
   std::vector<bool> infers_;  ///< by job: it has a green record that lists no tests
   std::map<TestKey, std::vector<TestId>> aliases_;
-  std::vector<bool> is_later_name_;  ///< by test
+  std::unordered_set<TestId> later_names_;
   std::map<SharingKey, Sites> known_;
   std::map<TestKey, const Sites*> by_test_;
   std::unordered_map<TestId, std::vector<TestKey>> keys_;
