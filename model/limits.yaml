@@ -9,7 +9,6 @@ limits:
   own_commits_each_side: 3
   machine_jobs_each_side: 40
   faintest_reach: 1e-4              # a walk ends where passes have made a fault that extends so far this unlikely
-  other_repositories_back: 4h       # what a gate reads of them, for their pools and runners
   results_each_side: 64             # of one test or job on one revision, over all its platforms and tries
   reds_each_side: 128               # of one run or revision
   siblings: 3                       # other failed jobs of the revision

@@ -23,7 +23,7 @@ void run_explain(Call& call) {
   advice::Reference reference = advice::read_reference(call.text("what"));
   if (!call.text("repo").empty()) reference.repo = call.text("repo");
   engine::Task& task = call.task();
-  const analysis::Analysis & analysis = call.analysis();
+  const analysis::Analysis& analysis = call.analysis();
 
   if (const auto incident = engine::incident_without_finding(task, analysis, reference)) {
     explain_incident(call, *incident);
@@ -57,7 +57,8 @@ Command explain_command() {
                     "finding's id",
             .required = true},
            {"repo", "The repository, if several have such a thing"}},
-          run_explain, Needs::analysis};
+          run_explain,
+          Needs::analysis};
 }
 
 }  // namespace flakecast::commands

@@ -42,11 +42,9 @@ void run_findings(Call& call) {
 }  // namespace
 
 Command findings_command() {
-  return {"findings",
-          "List the findings that are open, the gravest first",
-          config::Right::read,
-          {{"repo", "Only those of this repository"}},
-          run_findings, Needs::analysis};
+  return {"findings",          "List the findings that are open, the gravest first",
+          config::Right::read, {{"repo", "Only those of this repository"}},
+          run_findings,        Needs::analysis};
 }
 
 }  // namespace flakecast::commands

@@ -85,7 +85,7 @@ void run_quarantine(Call& call) {
   if (own.only && own.runner.empty()) throw Error("--only needs --for");
   if (!own.package.empty() && own.runner != "go") throw Error("--package is for --for go");
   engine::Task& task = call.task();
-  const analysis::Analysis & analysis = call.analysis();
+  const analysis::Analysis& analysis = call.analysis();
   config::QuarantinePolicy policy = task.config().quarantine;
   policy.most = call.number("most").value_or(policy.most);
   policy.least_reds = call.number("least_reds").value_or(policy.least_reds);
@@ -121,7 +121,8 @@ Command quarantine_command() {
            {"most", "The most tests to list; 50 by default", Type::number},
            {"repo", "Only the tests of this repository"},
            {"package", "With --for go: only the tests of this import path"}},
-          run_quarantine, Needs::analysis};
+          run_quarantine,
+          Needs::analysis};
 }
 
 }  // namespace flakecast::commands

@@ -51,7 +51,13 @@ std::string logs_json(const std::vector<JobLog>& logs) {
 }
 
 Command triage_command() {
-  return {"triage", "Show the lines of a job's log that name its failure", config::Right::read, {}, run_triage, Needs::records, true};
+  return {"triage",
+          "Show the lines of a job's log that name its failure",
+          config::Right::read,
+          {},
+          run_triage,
+          Needs::records,
+          true};
 }
 
 }  // namespace flakecast::commands

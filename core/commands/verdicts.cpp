@@ -13,8 +13,9 @@ void run_verdicts(Call& call) {
   if (call.flag("features") && !call.wants_json()) throw Error("--features needs --format json");
   engine::Task& task = call.task();
   const engine::VerdictInputs inputs{.keeps_examples = call.flag("features")};
-  const analysis::Analysis analysis = blind ? engine::judge(task, engine::load_history(task), history::Mode::blind, inputs)
-                                            : engine::analyse_read_only(task, inputs);
+  const analysis::Analysis analysis =
+      blind ? engine::judge(task, engine::load_history(task), history::Mode::blind, inputs)
+            : engine::analyse_read_only(task, inputs);
   const History& history = analysis.history();
   const std::vector<report::VerdictLine> lines = report::select_verdicts(history, analysis.findings, call.text("run"));
   if (!call.wants_json()) {

@@ -19,6 +19,14 @@ void check_trunk(Task& task, const History& history) {
     task.add_note(fmt::format(R"(the config's trunk is "{}", but no record is on that branch)", trunk));
 }
 
+verdict::VerdictCache* cache_for(const Task& task, history::Mode mode, const VerdictInputs& inputs) {
+  if (inputs.cache) return inputs.cache;
+  // Any other analysis would only displace what the next scan needs.
+  const bool is_as_a_scan = mode == history::Mode::hindsight && !inputs.keeps_examples && inputs.marks &&
+                            !task.is_confined() && task.scope().since == task.settings().since;
+  return task.settings().keeps_verdicts && is_as_a_scan ? &task.engine().verdict_memory() : nullptr;
+}
+
 analysis::Analysis judge_with(Task& task, Detectors& detectors, TableBuilder records, history::Mode mode,
                               VerdictInputs inputs) {
   task.settings().progress("weighing causes");
@@ -30,7 +38,8 @@ analysis::Analysis judge_with(Task& task, Detectors& detectors, TableBuilder rec
   const auto is_generic = [&](std::string_view line) { return task.rules().is_generic(line); };
   const model::Overrides overrides = inputs.marks ? marks::overrides_from(task.marks(), history) : model::Overrides();
   analysis.set_verdicts(
-      verdict::reach_verdicts(history, {task.engine().parameters(), analysis.clues, overrides, is_generic, mode, inputs.keeps_examples}));
+      verdict::reach_verdicts(history, {task.engine().parameters(), analysis.clues, overrides, is_generic, mode,
+                                        inputs.keeps_examples, cache_for(task, mode, inputs)}));
   return analysis;
 }
 

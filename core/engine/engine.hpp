@@ -5,6 +5,7 @@
 
 #include "advice/run_updates.hpp"
 #include "config/config.hpp"
+#include "engine/verdict_memory.hpp"
 #include "host/catalog.hpp"
 #include "parameters/parameters.hpp"
 #include "rules/rule_book.hpp"
@@ -32,6 +33,7 @@ struct Settings {
   Progress progress = [](std::string_view) {};
   const std::atomic<bool>* stop = nullptr;  ///< once it is set, plugins are asked to return
   bool backs_off = false;                   ///< see DeliveryRequest
+  bool keeps_verdicts = false;              ///< from one analysis to the next
 
   bool is_stopped() const { return stop && *stop; }
 };
@@ -55,6 +57,8 @@ class Engine {
   /// About the plugins that could not be loaded.
   const model::Diagnostics& diagnostics() const { return diagnostics_; }
 
+  VerdictMemory& verdict_memory() const { return verdict_memory_; }
+
   rules::RuleBook rules() const;
   /// For the tasks that start later. Throws Error for a mistake in the files, and then keeps the rules that it had.
   void reload_rules();
@@ -64,6 +68,7 @@ class Engine {
   model::Diagnostics diagnostics_;
   host::PluginCatalog plugins_;
   parameters::Parameters parameters_;
+  mutable VerdictMemory verdict_memory_;
   mutable std::mutex rules_mutex_;
   rules::RuleBook rules_;
 };

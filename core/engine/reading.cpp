@@ -66,7 +66,7 @@ model::SourceReport read_source(Task& task, const config::PluginConfig& source, 
 }
 
 model::Window load_window(Task& task, model::Collector& records, std::string_view repo) {
-  using namespace parameters::literals;
+  constexpr Time kLastHours = 4 * kHour;
   task.settings().progress("reading the store");
   store::Store& store = task.store(store::Access::read);
   task.note_loading(store.counted(store::Store::Counter::writes));
@@ -77,9 +77,8 @@ model::Window load_window(Task& task, model::Collector& records, std::string_vie
   } else {
     model::Texts own{std::string(repo)};
     if (task.scope().has("")) own.insert("");
-    const Time lately = window.until - task.engine().parameters().seconds("limits.other_repositories_back"_p);
     store.load_records(window, records, own);
-    store.load_records({std::max(window.since, lately), window.until}, records, task.scope().repos);
+    store.load_records({std::max(window.since, window.until - kLastHours), window.until}, records, task.scope().repos);
   }
   if (!task.is_confined()) note_records_outside(task, store, window, records.has_any_in(window));
   return window;

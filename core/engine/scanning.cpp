@@ -7,6 +7,7 @@
 #include "engine/ingesting.hpp"
 #include "engine/reading.hpp"
 #include "engine/run_topic.hpp"
+#include "engine/shared_verdicts.hpp"
 #include "engine/sinks.hpp"
 
 namespace flakecast::engine {
@@ -26,10 +27,11 @@ class Scan {
   }
 
   /// Saves the outcome together with whatever `also` writes. Needs the lock on scans.
-  ScanOutcome analyse_and_save(SourceReports reports, const std::function<void()>& also = {}) const {
+  ScanOutcome analyse_and_save(SourceReports reports, verdict::VerdictCache* cache = nullptr,
+                               const std::function<void()>& also = {}) const {
     store::Store& store = task_.store(store::Access::write);
     model::Collector records;
-    ScanOutcome outcome{analyse(task_, with_window(task_, records))};
+    ScanOutcome outcome{analyse(task_, with_window(task_, records), {}, {.cache = cache})};
     outcome.sources_failed =
         reports && std::ranges::any_of(*reports, [](const model::SourceReport& r) { return !r.failure.empty(); });
     std::optional<IncidentUpdate> update;
@@ -103,7 +105,16 @@ std::optional<ScanOutcome> finish_round(Task& task) {
   for (const model::SourceReport& report : reports) {
     for (const std::string& problem : report.problems) task.add_problem({.reason = problem});
   }
-  return scan.analyse_and_save(reports, [&] { store.rounds().end(std::time(nullptr)); });
+  SharedVerdicts shared(task, SharedVerdicts::Part::ends_round);
+  return scan.analyse_and_save(reports, &shared, [&] { store.rounds().end(std::time(nullptr)); });
+}
+
+size_t help_finish_round(Task& task) {
+  SharedVerdicts shared(task, SharedVerdicts::Part::helps);
+  model::Collector records;
+  return judge(task, with_window(task, records), history::Mode::hindsight, {.cache = &shared})
+      .verdicts()
+      .repositories_weighed;
 }
 
 }  // namespace flakecast::engine

@@ -31,4 +31,7 @@ std::optional<ScanOutcome> analyse_between_scans(Task& task);
 /// Does all but the fetching for the workers' round, and ends it. Nothing if another worker does.
 std::optional<ScanOutcome> finish_round(Task& task);
 
+/// Weighs repositories for the worker that does. Returns how many.
+size_t help_finish_round(Task& task);
+
 }  // namespace flakecast::engine

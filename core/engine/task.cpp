@@ -1,6 +1,7 @@
 #include "engine/task.hpp"
 
 #include <ctime>
+#include <flakecast/time.hpp>
 #include <ranges>
 
 #include "engine/confinement.hpp"
@@ -30,11 +31,20 @@ void Task::note_loading(int64_t writes) {
 model::Diagnostics Task::diagnostics_of_analysis() const {
   model::Diagnostics own = engine_.diagnostics();
   std::ranges::copy(diagnostics_.notes | std::views::drop(notes_before_loading_), std::back_inserter(own.notes));
-  std::ranges::copy(diagnostics_.problems | std::views::drop(problems_before_loading_), std::back_inserter(own.problems));
+  std::ranges::copy(diagnostics_.problems | std::views::drop(problems_before_loading_),
+                    std::back_inserter(own.problems));
   return own;
 }
 
 Time Task::now() const { return as_of() || !has_store() ? as_of() : std::time(nullptr); }
+
+Time Task::window_start(Time now) const {
+  if (scope_.since) return scope_.since;
+  // Kept verdicts fit only while their records stay in the window, so then it moves in steps.
+  const Time step = settings().keeps_verdicts ? config().window / 100 / kHour * kHour : 0;
+  const Time start = now - config().window;
+  return step && start > 0 ? start - start % step : start;
+}
 
 std::vector<model::Incident> Task::incidents(Time since) {
   std::vector<model::Incident> all = store(store::Access::read).load_incidents(since);

@@ -46,7 +46,7 @@ class Task {
   /// That; else the clock if there is a store, and 0 if there is none.
   Time now() const;
   void fix_clock() { scope_.as_of = now(); }
-  Time window_start(Time now) const { return scope_.since ? scope_.since : now - config().window; }
+  Time window_start(Time now) const;
 
   bool has_store() const { return !config().store.empty(); }
   /// Opened at first use, with the access that is asked for then. Throws Error if none is configured.

@@ -46,7 +46,8 @@ void rearrange(std::vector<Record>& records, std::vector<uint32_t> sources) {
     if (sources[first] == first) continue;
     const Record displaced = records[first];
     uint32_t place = first;
-    for (; sources[place] != first; place = std::exchange(sources[place], place)) records[place] = records[sources[place]];
+    for (; sources[place] != first; place = std::exchange(sources[place], place))
+      records[place] = records[sources[place]];
     records[place] = displaced;
     sources[place] = place;
   }

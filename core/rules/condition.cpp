@@ -89,9 +89,11 @@ std::vector<config::YamlNode> some_items(const config::YamlNode& list) {
 }  // namespace
 
 const std::optional<Captures>& Matcher::match(const Pattern& pattern, const Table& table, Name name, bool prose) {
-  Text& text = texts_[name];
-  if (const auto known = std::ranges::find(text.tried, &pattern, &Text::Try::first); known != text.tried.end())
-    return captures_[known->second];
+  if (!last_.second || last_.first != name) last_ = {name, &texts_[name]};
+  Text& text = *last_.second;
+  if (text.next >= text.tried.size() || text.tried[text.next].first != &pattern)
+    text.next = std::ranges::find(text.tried, &pattern, &Text::Try::first) - text.tried.begin();
+  if (const size_t known = text.next++; known < text.tried.size()) return captures_[text.tried[known].second];
   std::optional<Captures> found = prose ? std::nullopt : pattern.match(table.text(name));
   if (prose && text.forms.empty()) {
     for (const std::string_view line : split(table.text(name), '\n')) prefixes_.add_forms(line, text.forms);

@@ -23,10 +23,12 @@ class Matcher {
 
     std::vector<std::string_view> forms;  ///< of its lines
     std::vector<Try> tried;
+    size_t next = 0;  ///< patterns mostly come in the order in which they came before
   };
 
   const LinePrefixes& prefixes_;
   std::unordered_map<Name, Text> texts_;
+  std::pair<Name, Text*> last_{};
   std::deque<std::optional<Captures>> captures_{std::nullopt};
 };
 

@@ -75,6 +75,7 @@ void Scanner::analyse_news() {
 void Scanner::publish(engine::ScanOutcome round, engine::Task& task, double seconds) {
   outbox_.post(std::move(round.news));
   metrics_.note_scan(round, !round.sources_failed && task.diagnostics().problems.empty(), seconds);
+  spdlog::debug("weighed {}", counted(round.analysis.verdicts().repositories_weighed, "repository", "repositories"));
   spdlog::info("scanned {} in {:.1f} s: {}, {}", counted(round.analysis.history().records().size(), "job"), seconds,
                counted(task.has_store() ? std::ranges::count(round.incidents, false, &model::Incident::is_over)
                                         : std::ranges::count(round.analysis.findings, false, &Finding::resolved),

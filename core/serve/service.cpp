@@ -49,6 +49,7 @@ void scan_until_stopped(engine::Engine& shared, Metrics& metrics, Snapshots& sna
 void serve(engine::Settings settings, std::string_view address) {
   settings.stop = &stop_requested;
   settings.backs_off = true;
+  settings.keeps_verdicts = true;
   stop_on(SIGTERM);
   stop_on(SIGINT);
   std::signal(SIGPIPE, SIG_IGN);

@@ -13,7 +13,8 @@ SnapshotCache::SnapshotCache(const engine::Engine& shared, model::Texts repos)
 
 std::string SnapshotCache::edits() const try {
   engine::Task task(engine_);
-  return fmt::format("{} {}", task.has_store() ? task.store(store::Access::read).counted(store::Store::Counter::edits) : 0,
+  return fmt::format("{} {}",
+                     task.has_store() ? task.store(store::Access::read).counted(store::Store::Counter::edits) : 0,
                      stamp_of_files(task.config().marks));
 } catch (const Error&) {
   return {};

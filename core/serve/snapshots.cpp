@@ -9,8 +9,10 @@
 namespace flakecast::serve {
 
 std::shared_ptr<const dashboard::Snapshot> make_snapshot(engine::Task& task, analysis::Analysis analysis,
-                                                         std::vector<model::Incident> incidents, const model::Diagnostics* diagnostics) {
-  dashboard::SnapshotContent content{std::move(analysis), diagnostics ? *diagnostics : task.diagnostics(), std::move(incidents)};
+                                                         std::vector<model::Incident> incidents,
+                                                         const model::Diagnostics* diagnostics) {
+  dashboard::SnapshotContent content{std::move(analysis), diagnostics ? *diagnostics : task.diagnostics(),
+                                     std::move(incidents)};
   content.diagnostics_of_analysis = task.diagnostics_of_analysis();
   content.store_writes = task.writes_loaded();
   const History& history = content.analysis.history();

@@ -1,10 +1,10 @@
 // Workers know nothing of each other. Whichever finds a round due begins it, all fetch its shares, and whichever then
-// gets the scan lock analyses. Every claim is a lock of PostgreSQL's, which ends with the worker's connection.
+// gets the scan lock analyses, while the others weigh repositories for it. Every claim is a lock of PostgreSQL's, which
+// ends with the worker's connection.
 #include <spdlog/spdlog.h>
 
 #include <flakecast/text.hpp>
 
-#include "engine/analysing.hpp"
 #include "engine/scanning.hpp"
 #include "engine/shares.hpp"
 #include "serve/scanner.hpp"
@@ -42,9 +42,8 @@ class Worker final : public Scanner {
       begin_round();
     } else if (round.unfetched) {
       fetch_shares();
-    } else if (round.awaits_analysis() && store_->try_lock_scans()) {
-      // That lock was only tried. The analysis takes it on the connection that saves the outcome.
-      with_task(engine_, [&](engine::Task& task) { analyse(task, round.began); });
+    } else if (round.awaits_analysis()) {
+      analyse(round.began);
     } else {
       analyse_news();
     }
@@ -75,13 +74,23 @@ class Worker final : public Scanner {
     metrics_.note_shares(shares);
   }
 
-  void analyse(engine::Task& task, Time began) {
-    std::optional<engine::ScanOutcome> round = engine::finish_round(task);
-    if (round) publish(std::move(*round), task, std::time(nullptr) - began);
+  void analyse(Time began) {
+    // That lock is only tried. The analysis takes it on the connection that saves the outcome.
+    if (store_->try_lock_scans()) {
+      with_task(engine_, [&](engine::Task& task) {
+        std::optional<engine::ScanOutcome> round = engine::finish_round(task);
+        if (round) publish(std::move(*round), task, std::time(nullptr) - began);
+      });
+    } else if (std::exchange(helped_with_, began) != began) {
+      engine::Task task(engine_);
+      if (const size_t count = engine::help_finish_round(task))
+        spdlog::info("weighed {} for another worker", counted(count, "repository", "repositories"));
+    }
   }
 
   Time started_ = std::time(nullptr);
   Time rules_as_of_ = 0;  ///< the start of the round for which they were last read
+  Time helped_with_ = 0;  ///< the start of the last round whose analysis it has helped with
   BackOff back_off_;
   std::optional<store::Store> store_;  ///< for the rounds and the claims; records go through the task's connection
 };

@@ -3,8 +3,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "model/wire.hpp"
 #include "store/stored_secrets.hpp"
-#include "store/wire.hpp"
 
 namespace flakecast::store {
 
@@ -17,7 +17,7 @@ template <class T>
 T from_document(std::string_view document) try {
   return nlohmann::json::parse(mask_document(document)).get<T>();
 } catch (const nlohmann::json::exception& error) {
-  throw damaged_store(error.what());
+  throw model::damaged_store(error.what());
 }
 
 }  // namespace flakecast::store

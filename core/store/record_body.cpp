@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "store/wire.hpp"
+#include "model/wire.hpp"
 
 namespace flakecast::store {
 namespace {
@@ -24,9 +24,9 @@ static_assert(kStoredTexts.size() + kIdentityTexts + kTrailingTexts.size() == kT
                   kStoredNumbers.size() == kNumberFields.size() + kTimeFields.size(),
               "a new field of Record needs a new version of the encoding");
 
-Outcome read_outcome(WireReader& in) { return static_cast<Outcome>(in.below(outcome::running + 1)); }
+Outcome read_outcome(model::WireReader& in) { return static_cast<Outcome>(in.below(outcome::running + 1)); }
 
-void write_results(WireWriter& out, const Table& table, const Record& record) {
+void write_results(model::WireWriter& out, const Table& table, const Record& record) {
   const Array<TestId> roster = table.roster(record);
   const auto is_listed = [&](const Result& result) { return std::ranges::binary_search(roster, result.test); };
   out.number(std::ranges::count_if(table.results(record), is_listed));
@@ -43,7 +43,7 @@ bool has_locations(const Table& table, const Record& record) {
   return std::ranges::any_of(table.results(record), &Result::location);
 }
 
-void write_steps_and_locations(WireWriter& out, const Table& table, const Record& record) {
+void write_steps_and_locations(model::WireWriter& out, const Table& table, const Record& record) {
   out.number(record.steps.count);
   for (const JobStep& step : table.steps(record)) {
     out.text(table.text(step.name));
@@ -56,7 +56,7 @@ void write_steps_and_locations(WireWriter& out, const Table& table, const Record
   }
 }
 
-void read_steps_and_locations(WireReader& in, Record& record, std::vector<Result>& results, TableBuilder& into) {
+void read_steps_and_locations(model::WireReader& in, Record& record, std::vector<Result>& results, TableBuilder& into) {
   std::vector<JobStep> steps(in.count());
   for (JobStep& step : steps) step = {into.name(in.text()), read_outcome(in), in.real32()};
   record.steps = into.steps(steps);
@@ -68,7 +68,7 @@ void read_steps_and_locations(WireReader& in, Record& record, std::vector<Result
 }  // namespace
 
 std::string encode_record_body(const Table& table, const Record& record) {
-  WireWriter out;
+  model::WireWriter out;
   for (const auto member : kStoredTexts) out.text(table.text(record.*member));
   for (const auto member : kStoredNumbers) out.number(record.*member);
   for (const auto member : kStoredOutcomes) out.number(record.*member);
@@ -93,7 +93,7 @@ std::string encode_record_body(const Table& table, const Record& record) {
 }
 
 void decode_record_body(std::string_view body, Record record, std::span<const TestId> tests, TableBuilder& into) {
-  WireReader in(body);
+  model::WireReader in(body);
   for (const auto member : kStoredTexts) record.*member = into.name(in.text());
   for (const auto member : kStoredNumbers) record.*member = in.number();
   for (const auto member : kStoredOutcomes) record.*member = read_outcome(in);
@@ -109,7 +109,8 @@ void decode_record_body(std::string_view body, Record record, std::span<const Te
     result = {tests[in.below(tests.size())], read_outcome(in), into.name(in.text()), in.real32()};
   }
   std::vector<float> durations(in.count());
-  if (!durations.empty() && durations.size() != tests.size()) throw damaged_store("durations do not fit their roster");
+  if (!durations.empty() && durations.size() != tests.size())
+    throw model::damaged_store("durations do not fit their roster");
   for (float& seconds : durations) seconds = in.real32();
   for (const auto member : kTrailingTexts) record.*member = in.at_end() ? 0 : into.name(in.text());
   if (!in.at_end()) read_steps_and_locations(in, record, results, into);

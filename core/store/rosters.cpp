@@ -7,7 +7,7 @@
 #include <unordered_set>
 
 #include "model/masked_names.hpp"
-#include "store/wire.hpp"
+#include "model/wire.hpp"
 
 namespace flakecast::store {
 namespace {
@@ -21,7 +21,7 @@ int64_t content_id(std::string_view body) {
 }
 
 std::vector<int64_t> tests_in_roster(std::string_view body) {
-  WireReader in(body);
+  model::WireReader in(body);
   std::vector<int64_t> tests(in.count());
   for (int64_t& test : tests) test = in.id();
   return tests;
@@ -29,7 +29,7 @@ std::vector<int64_t> tests_in_roster(std::string_view body) {
 
 /// The roster that an order refers to; 0 for the body of a roster.
 int64_t roster_of_order(std::string_view body) {
-  WireReader in(body);
+  model::WireReader in(body);
   return in.number() == 0 ? in.id() : 0;
 }
 
@@ -37,7 +37,7 @@ int64_t roster_of_order(std::string_view body) {
 
 std::string RosterWriter::test_body(TestId test) const {
   const Test& named = table_.tests()[test];
-  WireWriter out;
+  model::WireWriter out;
   for (const Name name : {named.name, named.variant, named.file}) out.text(table_.text(name));
   return out.take();
 }
@@ -48,7 +48,7 @@ int64_t RosterWriter::store(const Record& record) {
   const auto [known, is_new] = order_ids_.try_emplace(record.order);
   if (!is_new) return known->second;
   const Array<TestId> listed = table_.roster(record);
-  WireWriter out;
+  model::WireWriter out;
   out.number(0);
   out.id(roster);
   for (const TestId test : table_.run_order(record))
@@ -63,7 +63,7 @@ int64_t RosterWriter::store_roster(const Record& record) {
   if (const auto known = roster_ids_.find(record.roster); known != roster_ids_.end()) return known->second;
   const Array<TestId> tests = table_.roster(record);
   std::vector<TestId> unseen;
-  WireWriter out;
+  model::WireWriter out;
   out.number(tests.size());
   for (const TestId test : tests) {
     if (!test_ids_.contains(test)) test_ids_[unseen.emplace_back(test)] = content_id(test_body(test));
@@ -84,13 +84,13 @@ const RosterReader::Roster& RosterReader::load(int64_t id) {
   if (const auto known = rosters_.find(id); known != rosters_.end()) return known->second;
   std::string body;
   connection_.query("SELECT body FROM rosters WHERE id = $1", {id}, [&](const Row& row) { body = row.bytes(0); });
-  if (body.empty()) throw damaged_store("a roster is missing");
+  if (body.empty()) throw model::damaged_store("a roster is missing");
   const Roster roster = decode(body);
   return rosters_[id] = roster;
 }
 
 RosterReader::Roster RosterReader::decode(std::string_view body) {
-  WireReader in(body);
+  model::WireReader in(body);
   if (in.number() != 0) {
     std::vector<TestId>& tests = lists_.emplace_back();
     for (const int64_t test : tests_in_roster(body)) tests.push_back(load_test(test));
@@ -107,18 +107,18 @@ TestId RosterReader::load_test(int64_t id) {
   if (const auto known = tests_.find(id); known != tests_.end()) return known->second;
   TestId test = kNone;
   connection_.query("SELECT body FROM tests WHERE id = $1", {id}, [&](const Row& row) {
-    WireReader in(row.bytes(0));
+    model::WireReader in(row.bytes(0));
     const auto [name, variant, file] = std::array{in.text(), in.text(), in.text()};
     test = into_.test(name, variant, file);
   });
-  if (test == kNone) throw damaged_store("a test is missing");
+  if (test == kNone) throw model::damaged_store("a test is missing");
   return tests_[id] = test;
 }
 
 std::unordered_set<int64_t> rosters_with_secrets(Connection& connection) {
   std::unordered_set<int64_t> tests;
   connection.query("SELECT id, body FROM tests", {}, [&](const Row& row) {
-    WireReader in(row.bytes(1));
+    model::WireReader in(row.bytes(1));
     for (const std::string_view text : {in.text(), in.text(), in.text()}) {
       if (model::mask_name(text) != text) tests.insert(row.integer(0));
     }

@@ -18,6 +18,9 @@ namespace {
 
 constexpr std::string_view kAddShare = "INSERT INTO shares VALUES ($1, $2, '') ON CONFLICT DO NOTHING";
 
+/// In the table `state`.
+constexpr std::string_view kWeighedScope = "flakecast/weighed";
+
 void add_repo_report(model::SourceReport& whole, const std::string& repo, model::SourceReport part) {
   if (whole.failure.empty()) whole.failure = part.failure;
   if (part.failed_whole) whole.failed_repos.insert(repo);
@@ -58,6 +61,30 @@ bool Rounds::fetch_a_share(const std::function<FetchedShare(const Share&)>& fetc
   return share.has_value();
 }
 
+Lock Rounds::try_claim_weighing(uint64_t fingerprint) {
+  return connection_.try_lock("weighing/" + std::to_string(fingerprint));
+}
+
+bool Rounds::is_weighed(uint64_t fingerprint) {
+  bool found = false;
+  connection_.query("SELECT 1 FROM state WHERE scope = $1 AND repo = '' AND name = $2",
+                    {kWeighedScope, Blob{std::to_string(fingerprint)}}, [&](const Row&) { found = true; });
+  return found;
+}
+
+std::string Rounds::load_weighed(uint64_t fingerprint) {
+  std::string verdicts;
+  connection_.query("SELECT value FROM state WHERE scope = $1 AND repo = '' AND name = $2",
+                    {kWeighedScope, Blob{std::to_string(fingerprint)}},
+                    [&](const Row& row) { verdicts = row.bytes(0); });
+  return verdicts;
+}
+
+void Rounds::save_weighed(uint64_t fingerprint, std::string_view verdicts) {
+  connection_.execute("INSERT INTO state VALUES ($1, '', $2, $3) ON CONFLICT DO NOTHING",
+                      {kWeighedScope, Blob{std::to_string(fingerprint)}, Blob{verdicts}});
+}
+
 std::vector<model::SourceReport> Rounds::reports() {
   std::vector<model::SourceReport> reports;
   connection_.query("SELECT repo, report FROM shares ORDER BY source, repo", {}, [&](const Row& row) {
@@ -73,6 +100,7 @@ std::vector<model::SourceReport> Rounds::reports() {
 
 void Rounds::end(Time now) {
   connection_.execute("DELETE FROM shares");
+  connection_.execute("DELETE FROM state WHERE scope = $1", {kWeighedScope});
   connection_.execute("UPDATE rounds SET ended = $1", {now});
 }
 

@@ -7,10 +7,10 @@
 #include <flakecast/text.hpp>
 #include <thread>
 
+#include "model/wire.hpp"
 #include "store/postgres_address.hpp"
 #include "store/rosters.hpp"
 #include "store/schema.hpp"
-#include "store/wire.hpp"
 
 namespace flakecast::store {
 namespace {
@@ -28,7 +28,7 @@ void read_state(const Row& row, Store::State& state) {
     state.emplace(row.bytes(0), row.bytes(1));
     return;
   }
-  WireReader in(row.bytes(1));
+  model::WireReader in(row.bytes(1));
   const std::string name(in.text());
   state[name] = in.text();  // an older release may have left a row under the whole name
 }
@@ -87,7 +87,7 @@ void Store::save_state(std::string_view scope, const State& state) {
       save(repo, name, value);
       continue;
     }
-    WireWriter out;
+    model::WireWriter out;
     out.text(name);
     out.text(value);
     save(repo.size() <= kLongestStateName ? repo : "", cut_state_name(name), out.take());

@@ -120,8 +120,7 @@ void Replay::run(const std::function<void(RecordId)>& arrived) {
 }
 
 void Replay::reweigh_with_hindsight() {
-  const Array<Record> all = seen_.repository.whole().records();
-  horizon_ = {history_.records().size(), time_of(all.back()), all.size()};
+  horizon_ = {history_.records().size(), std::numeric_limits<Time>::max(), kNone};
   const std::vector<Red>& reds = seen_.reds.all();
   for (const Red& red : reds) find_direct_verdict(red);
   for (size_t round = 0; round < parameters_.count("replay.most_rounds"_p); ++round) {

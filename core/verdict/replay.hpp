@@ -8,8 +8,8 @@
 
 namespace flakecast::verdict {
 
-/// Holds the beliefs about one repository, and decides which red is weighed when. Each rests on its neighbours' weights, so each is
-/// weighed more than once.
+/// Holds the beliefs about one repository, and decides which red is weighed when. Each rests on its neighbours'
+/// weights, so each is weighed more than once.
 class Replay {
  public:
   Replay(const index::Observations& seen, const parameters::Parameters& parameters);

@@ -1,15 +1,15 @@
 #include "verdict/verdicts.hpp"
 
+#include <atomic>
 #include <flakecast/threads.hpp>
 
-#include "verdict/replay.hpp"
+#include "verdict/fingerprints.hpp"
+#include "verdict/packing.hpp"
+#include "verdict/repository_verdicts.hpp"
 #include "verdict/shared_observations.hpp"
-#include "verdict/verdict_writer.hpp"
 
 namespace flakecast::verdict {
 namespace {
-
-using Memory = decltype(Verdicts::memory);
 
 /// A place for the verdict of each red and each failing test.
 Verdicts empty_verdicts(const History& history, bool with_examples) {
@@ -29,58 +29,74 @@ Verdicts empty_verdicts(const History& history, bool with_examples) {
   return verdicts;
 }
 
-Memory write_with_hindsight(const Replay& replay, const learning::Learner& learner, std::span<const index::Red> reds,
-                            Verdicts& verdicts) {
-  Memory memory(std::min<size_t>(reds.size(), usable_cores()));
-  for_each_in_parallel(memory.size(), [&](size_t piece) {
-    VerdictWriter writer(learner, verdicts);
-    for (size_t at = reds.size() * piece / memory.size(); at < reds.size() * (piece + 1) / memory.size(); ++at)
-      writer.write(replay.context_of(reds[at]));
-    memory[piece] = std::move(writer).finish();
-  });
-  return memory;
-}
+/// Gets each repository's verdicts from the cache, or else by weighing it. Several may be got at once.
+class VerdictGatherer {
+ public:
+  VerdictGatherer(const History& whole, const VerdictRequest& request) : whole_(whole), request_(request) {
+    if (request.cache) fingerprints_ = fingerprints_of(whole, repositories_, shared_, request);
+  }
 
-/// Fills the places of one repository's reds.
-Memory weigh_repository(const index::Observations& seen, const learning::ShippedModels& shipped,
-                        const VerdictRequest& request, Verdicts& verdicts) {
-  Replay replay(seen, request.parameters);
-  learning::Learner learner(seen, shipped, request.parameters);
-  VerdictWriter blind_writer(learner, verdicts);
-  replay.run([&](RecordId id) {
-    learner.learn_from(id);
-    const index::Red* red = seen.reds.find(id);
-    if (red) learner.observe(replay.context_of(*red));
-    if (red && request.mode == history::Mode::blind) blind_writer.write(replay.context_of(*red));
-  });
-  Memory memory;
-  if (request.mode == history::Mode::hindsight) {
-    replay.reweigh_with_hindsight();
-    memory = write_with_hindsight(replay, learner, seen.reds.all(), verdicts);
-  } else {
-    memory.push_back(std::move(blind_writer).finish());
+  Verdicts gather() && {
+    std::vector<uint8_t> is_done(repositories_.size());
+    for_each_in_parallel(is_done.size(), [&](size_t number) { is_done[number] = get(number, true); });
+    // No process waits for another, which may be frozen.
+    if (request_.cache && !request_.cache->is_for_another()) {
+      for_each_in_parallel(is_done.size(), [&](size_t number) {
+        if (!is_done[number]) get(number, false);
+      });
+    }
+    for (Verdicts::Memory& part : memory_) std::ranges::move(part, std::back_inserter(verdicts_.memory));
+    verdicts_.repositories_weighed = weighed_;
+    return std::move(verdicts_);
   }
-  if (request.wants_examples) {
-    for (const index::Red& red : seen.reds.all()) verdicts.examples[red.number_in_whole] = learner.example_of(red);
+
+ private:
+  /// False if it was left to another process.
+  bool get(size_t number, bool may_leave) {
+    std::vector<uint32_t> reds;
+    for (const RecordId id : repositories_[number]) {
+      if (const uint32_t red = whole_.links(id).verdict; red != kNone) reds.push_back(red);
+    }
+    if (reds.empty()) return true;
+    if (!request_.cache) {
+      weigh(number);
+      return true;
+    }
+    const CacheKey key{whole_.text(whole_.record(repositories_[number].front()).repo), fingerprints_[number],
+                       reds.size()};
+    const VerdictCache::Found found = request_.cache->find_or_claim(key);
+    if (found.is_left_to_another && may_leave) return false;
+    if (!found.verdicts) {
+      weigh(number);
+      request_.cache->keep(key, pack_verdicts(verdicts_, reds));
+    } else if (!request_.cache->is_for_another()) {
+      memory_[number].push_back(unpack_verdicts(*found.verdicts, whole_, reds, verdicts_));
+    }
+    return true;
   }
-  return memory;
-}
+
+  void weigh(size_t number) {
+    const history::RepositoryHistory repository(whole_, repositories_[number]);
+    const index::Observations seen(repository, shared_, request_.clues, request_.overrides, request_.parameters);
+    memory_[number] = weigh_repository(seen, shipped_, request_, verdicts_);
+    ++weighed_;
+  }
+
+  const History& whole_;
+  const VerdictRequest& request_;
+  const std::vector<std::vector<RecordId>> repositories_ = history::records_by_repository(whole_);
+  const index::SharedObservations shared_ = observe_shared(whole_, repositories_, request_);
+  const learning::ShippedModels shipped_ = learning::shipped_models(request_.parameters);
+  std::vector<uint64_t> fingerprints_;
+  Verdicts verdicts_ = empty_verdicts(whole_, request_.wants_examples);
+  std::vector<Verdicts::Memory> memory_{repositories_.size()};
+  std::atomic<size_t> weighed_ = 0;
+};
 
 }  // namespace
 
 Verdicts reach_verdicts(const History& history, const VerdictRequest& request) {
-  const std::vector<std::vector<RecordId>> repositories = history::records_by_repository(history);
-  const index::SharedObservations shared = observe_shared(history, repositories, request);
-  const learning::ShippedModels shipped = learning::shipped_models(request.parameters);
-  Verdicts verdicts = empty_verdicts(history, request.wants_examples);
-  std::vector<Memory> memory(repositories.size());
-  for_each_in_parallel(repositories.size(), [&](size_t number) {
-    const history::RepositoryHistory repository(history, repositories[number]);
-    const index::Observations seen(repository, shared, request.clues, request.overrides, request.parameters);
-    memory[number] = weigh_repository(seen, shipped, request, verdicts);
-  });
-  for (Memory& part : memory) std::ranges::move(part, std::back_inserter(verdicts.memory));
-  return verdicts;
+  return VerdictGatherer(history, request).gather();
 }
 
 }  // namespace flakecast::verdict

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <deque>
 #include <flakecast/array.hpp>
 #include <memory>
 #include <memory_resource>
 
 #include "history/relations.hpp"
 #include "verdict/learning/learner.hpp"
+#include "verdict/verdict_cache.hpp"
 
 namespace flakecast::verdict {
 
@@ -19,9 +19,9 @@ struct TestBasis {
 
 /// An evidence::Fact that has been used.
 struct KeptFact {
-  std::string_view text;
-  evidence::Causes favours, opposes;
-  evidence::Fact::Subject subject;
+  std::string_view text{};
+  evidence::Causes favours{}, opposes{};
+  evidence::Fact::Subject subject{};
 };
 
 /// That of the job, or of the failing test that best shows its cause.
@@ -35,12 +35,15 @@ struct JobBasis {
 
 /// One verdict for each red. Can be moved but not copied, since it points into `memory`.
 struct Verdicts {
+  using Memory = std::vector<std::unique_ptr<std::pmr::memory_resource>>;
+
   std::vector<Verdict> jobs;
   std::vector<TestVerdict> tests;
   std::vector<JobBasis> job_bases;          ///< one for each of `jobs`
   std::vector<TestBasis> test_bases;        ///< one for each of `tests`
   std::vector<learning::Example> examples;  ///< one for each of `jobs`, if they were asked for
-  std::vector<std::unique_ptr<std::pmr::memory_resource>> memory;
+  Memory memory;
+  size_t repositories_weighed = 0;  ///< the others had no reds, or came from a cache
 
   const JobBasis& basis_of(const Verdict& verdict) const { return job_bases[&verdict - jobs.data()]; }
   const TestBasis& basis_of(const TestVerdict& verdict) const { return test_bases[&verdict - tests.data()]; }
@@ -54,6 +57,7 @@ struct VerdictRequest {
   index::IsGeneric is_generic;  ///< called from several threads
   history::Mode mode;           ///< the one in which the history was related
   bool wants_examples = false;
+  VerdictCache* cache = nullptr;  ///< only with hindsight, without examples, and always with the same parameters
 };
 
 /// Weighs the repositories on all cores. The result is the same on any number.

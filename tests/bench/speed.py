@@ -157,20 +157,21 @@ class Bench:
             "Runs a day, to 90 pull requests": [
                 self.history("team", days=14, prs_per_day=9 * n, releases_per_day=5 * n) for n in (1, 10)]})
 
-    def bulk(self):
-        def jobs(count):
-            def write(draft):
-                with draft.open("w") as out:
-                    for number in range(count):
-                        copy, index = divmod(number, len(records))
-                        out.write(json.dumps({**records[index], "repo": f"example/shop{copy}"}) + "\n")
-            return self.made(f"jobs-{count}.jsonl", write)
+    def jobs(self, count):
+        """Copies of one history with no tests, each under a repository of its own."""
+        def write(draft):
+            records = list(records_in(self.history("jobs-only")))
+            with draft.open("w") as out:
+                for number in range(count):
+                    copy, index = divmod(number, len(records))
+                    out.write(json.dumps({**records[index], "repo": f"example/shop{copy}"}) + "\n")
+        return self.made(f"jobs-{count}.jsonl", write)
 
-        records = list(records_in(self.history("jobs-only")))
+    def bulk(self):
         self.compare({
             "JUnit files, to 100,000": [self.made(f"reports-{count}", lambda draft: write_reports(count, draft))
                                         for count in (10_000, 100_000)],
-            "Records with no tests, to a million": [jobs(100_000), jobs(1_000_000)]})
+            "Records with no tests, to a million": [self.jobs(100_000), self.jobs(1_000_000)]})
 
     def compare(self, pairs):
         rows = [["Ten times the", "Time", "Memory", "Then time", "Memory", "Times the time", "Times the memory"]]

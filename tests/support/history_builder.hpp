@@ -21,6 +21,8 @@ struct GivenJob {
   std::string workflow = "ci";
   std::string runner{};
   std::string shard{};
+  std::string repo = "acme/app";
+  std::string pool{};
 };
 
 /// Jobs of one run finish a minute apart, in the order in which they are given.
@@ -30,7 +32,8 @@ inline TableBuilder table_of(const std::vector<GivenJob>& jobs) {
   std::map<int, int> finished;
   for (const GivenJob& given : jobs) {
     Record record{};
-    record.repo = batch.name("acme/app");
+    record.repo = batch.name(given.repo);
+    record.pool = batch.name(given.pool);
     record.workflow = batch.name(given.workflow);
     record.run_id = batch.name(std::to_string(given.run));
     record.commit = batch.name("c" + std::to_string(given.run));

@@ -1,5 +1,7 @@
 #include "verdict/evidence/machine_neighbours.hpp"
 
+#include <bitset>
+#include <boost/container/small_vector.hpp>
 #include <utility>
 
 #include "verdict/evidence/clues.hpp"
@@ -10,6 +12,29 @@ namespace {
 
 using index::RedOutline;
 using Placement = index::MachineIndex::Placement;
+
+/// One run can build the changes of several components.
+bool may_share_a_mistake(const Placement& a, const Placement& b) { return a.change == b.change || a.run == b.run; }
+
+/// Reds of which no two may share a mistake.
+class UnrelatedReds {
+ public:
+  bool add_if_unrelated(const Placement& red) {
+    const bool may_be_related = changes_[red.change % kBits] || runs_[red.run % kBits];
+    if (may_be_related &&
+        std::ranges::any_of(reds_, [&](const Placement* known) { return may_share_a_mistake(red, *known); }))
+      return false;
+    changes_[red.change % kBits] = runs_[red.run % kBits] = true;
+    reds_.push_back(&red);
+    return true;
+  }
+
+ private:
+  static constexpr size_t kBits = 1024;
+
+  boost::container::small_vector<const Placement*, 32> reds_;
+  std::bitset<kBits> changes_, runs_;  ///< these spare most searches
+};
 
 class MachineWalker {
  public:
@@ -30,11 +55,6 @@ class MachineWalker {
   }
 
  private:
-  /// One run can build the changes of several components.
-  static bool may_share_a_mistake(const Placement& a, const Placement& b) {
-    return a.change == b.change || a.run == b.run;
-  }
-
   RedOutline outline_of(uint32_t red) const {
     const Placement& other = machines_.placement(red);
     if (other.repo != own_.repo) return context_.seen.shared.outlines[red];
@@ -76,10 +96,7 @@ class MachineWalker {
   /// count for little, unless they have a sign of the machine of their own.
   double ratio_of(const RedOutline& other, const Placement& place) {
     const bool is_unrelated = !may_share_a_mistake(place, own_) && !other.repeats_last_failure;
-    const bool is_independent = is_unrelated && std::ranges::none_of(counted_, [&](const Placement* known) {
-                                  return may_share_a_mistake(place, *known);
-                                });
-    if (is_independent) counted_.push_back(&place);
+    const bool is_independent = is_unrelated && counted_.add_if_unrelated(place);
     if (!is_independent && !other.has_sign_of_machine)
       return std::min(other.ratio, is_unrelated ? p_["machine.repeated_failure_ratio"_p] : 1);
     independent_failures_ += other.ratio > 1;
@@ -113,7 +130,7 @@ class MachineWalker {
   inference::FaultPrior prior_;
   inference::MachineEvidence evidence_;
   MachineCount count_;
-  std::vector<const Placement*> counted_;
+  UnrelatedReds counted_;
   size_t independent_failures_ = 0;
 };
 

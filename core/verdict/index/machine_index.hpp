@@ -28,13 +28,15 @@ class MachineIndex {
     Name repo;
     uint32_t number_in_repo;
     uint32_t change, run;
-    std::array<uint32_t, kScopes> machines;  ///< kNone where it names none
+    std::array<uint32_t, kScopes> machines;   ///< kNone where it names none
     std::array<uint32_t, kScopes> positions;  ///< among the starts of each
   };
 
   MachineIndex() = default;
   explicit MachineIndex(const History& whole);
 
+  /// The starts of each machine.
+  const std::vector<std::vector<JobStart>>& all() const { return starts_; }
   const Placement& placement(uint32_t red) const { return placements_[red]; }
   /// Ascending. Empty if the red does not name that scope.
   std::span<const JobStart> starts(Scope scope, const Placement& red) const {

@@ -23,8 +23,9 @@ uint32_t commonest_signature(const std::vector<Failure>& failures) {
 
 }  // namespace
 
-RedIndex::RedIndex(const history::RepositoryHistory& repository, const SeriesIndex& series, const Signatures& signatures,
-                   const model::Clues& clues, const model::Overrides& overrides, const Parameters& parameters)
+RedIndex::RedIndex(const history::RepositoryHistory& repository, const SeriesIndex& series,
+                   const Signatures& signatures, const model::Clues& clues, const model::Overrides& overrides,
+                   const Parameters& parameters)
     : history_(repository.history()), series_(series), parameters_(parameters) {
   const History& history = history_;
   const Time lately = parameters.seconds("chance.lately"_p);
@@ -78,7 +79,8 @@ void RedIndex::add_failures(Red& red, const Signatures& signatures) {
   red.failures.reserve(tests.size());
   for (const Array<Result> tries : tests) {
     const auto failed = static_cast<uint32_t>(std::ranges::count(tries, outcome::fail, &Result::outcome));
-    red.failures.push_back({failures_++, tries.back().test, signatures.of(tries.back().message), tries.back().message, failed});
+    red.failures.push_back(
+        {failures_++, tries.back().test, signatures.of(tries.back().message), tries.back().message, failed});
   }
   if (red.failures.empty()) red.failures.push_back({failures_++, kNone, signatures.of(record.message), record.message});
 }
@@ -118,8 +120,7 @@ bool RedIndex::alternates(RecordId id) const {
   const size_t least = parameters_.count("alternation.least_changes"_p);
   if (series_.count_failures(runs) < least) return false;
   std::unordered_set<uint32_t> changes;  // on which a failure followed a pass
-  for (bool failing = true;
-       const RecordId earlier : runs) {
+  for (bool failing = true; const RecordId earlier : runs) {
     const bool failed = history_.record(earlier).outcome != outcome::pass;
     if (!std::exchange(failing, failed) && failed) changes.insert(history_.revision_of(earlier).change);
   }

@@ -8,8 +8,8 @@ namespace flakecast::verdict::index {
 /// Every red of a repository, each observed from its own record and earlier ones.
 class RedIndex {
  public:
-  RedIndex(const history::RepositoryHistory& repository, const SeriesIndex& series, const Signatures& signatures, const model::Clues& clues,
-           const model::Overrides& overrides, const Parameters& parameters);
+  RedIndex(const history::RepositoryHistory& repository, const SeriesIndex& series, const Signatures& signatures,
+           const model::Clues& clues, const model::Overrides& overrides, const Parameters& parameters);
 
   /// In the order of their records.
   const std::vector<Red>& all() const { return reds_; }

@@ -116,7 +116,7 @@ class PassFinder {
   }
 
   bool is_watched(RecordId id) const {
-    const Record& record = history_.record(id);
+    const Record& record = history_.record(history_.series_of(id).first);
     // A job goes on under a new name, and a green run that names no jobs speaks for them all.
     return jobs_.contains(history_.links(id).series) || jobs_.contains(history_.series_of(id).predecessor) ||
            (!record.job && std::ranges::any_of(jobs_, [&](uint32_t series) {
@@ -150,7 +150,7 @@ class PassFinder {
     if (revision.line != broken_.line) return kNone;
     for (const RecordId id : history_.records_of(revision)) {
       if (id < from) continue;
-      if (broken_.test == kNone ? history_.record(id).outcome == outcome::pass && is_watched(id) : has_test_pass(id))
+      if (broken_.test == kNone ? is_watched(id) && history_.record(id).outcome == outcome::pass : has_test_pass(id))
         return id;
     }
     return kNone;

@@ -5,9 +5,9 @@
 #include <flakecast/records_json.hpp>
 
 #include "history_builder.hpp"
+#include "model/wire.hpp"
 #include "property.hpp"
 #include "store/postgres_text.hpp"
-#include "store/wire.hpp"
 
 namespace flakecast::store {
 namespace {
@@ -106,20 +106,20 @@ TEST_F(SqliteStore, HandsOutASinksAlertsInOrder) {
 
 TEST(Wire, ReadsBackNumbersAndTexts) {
   EXPECT_PROPERTY([](uint64_t number, const std::string& text) {
-    WireWriter out;
+    model::WireWriter out;
     out.number(number);
     out.text(text);
     const std::string bytes = out.take();
-    WireReader in(bytes);
+    model::WireReader in(bytes);
     RC_ASSERT(in.number() == number && in.text() == text && in.at_end());
   });
 }
 
 TEST(Wire, RefusesARowThatIsCutShort) {
-  WireWriter out;
+  model::WireWriter out;
   out.text("a message");
   const std::string bytes = out.take().substr(0, 5);
-  EXPECT_THROW(WireReader(bytes).text(), Error);
+  EXPECT_THROW(model::WireReader(bytes).text(), Error);
 }
 
 TEST(PostgresText, KeepsZeroBytes) {

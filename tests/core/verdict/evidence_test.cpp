@@ -19,7 +19,8 @@ struct Weighed {
       : given(jobs),
         repositories(history::records_by_repository(given.history)),
         repository(given.history, repositories.front()),
-        shared(observe_shared(given.history, repositories, {shipped_parameters(), {}, {}, nothing_is_generic, history::Mode::hindsight})),
+        shared(observe_shared(given.history, repositories,
+                              {shipped_parameters(), {}, {}, nothing_is_generic, history::Mode::hindsight})),
         seen(repository, shared, {}, {}, shipped_parameters()),
         replay(seen, shipped_parameters()) {
     replay.run([](RecordId /*id*/) {});

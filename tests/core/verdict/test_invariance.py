@@ -6,7 +6,8 @@ import harness
 import pytest
 from histories import PLATFORMS, TESTS, History, results
 
-SEEDS = pytest.mark.parametrize("seed", range(8))
+SEEDS = pytest.mark.parametrize("seed", range(12))
+SEEDS_OF_SEVERAL_REPOSITORIES = range(8, 12)
 
 
 def random_records(folder, seed):
@@ -23,6 +24,8 @@ def random_records(folder, seed):
                 run.job("unit" if index < 40 else "ci / unit", platform=platform, attempt=attempt,
                         minutes=rng.choice([1, 10, 10, 60]), runner=f"{platform}-{rng.randrange(3)}", **fate)
         run.job("done", rng.choice(["pass", "fail"]), after=rng.choice([1, 61]), minutes=0.5)
+    for record in history.records if seed in SEEDS_OF_SEVERAL_REPOSITORIES else ():
+        record.update(repo=f"acme/app{sum(record['run_id'].encode()) % 3}", pool="shared")
     return history.records
 
 

@@ -136,8 +136,7 @@ class PassInference {
 
 class TestRuns::Index {
  public:
-  explicit Index(const History& history)
-      : history_(history), infers_(history.jobs().size()) {
+  explicit Index(const History& history) : history_(history), infers_(history.jobs().size()) {
     for (const JobRun& run : history.job_runs()) {
       for (const RecordId id : history.records_of(run)) {
         if (is_green_without_tests(history.record(id))) infers_[run.job] = true;
@@ -175,7 +174,8 @@ class TestRuns::Index {
     const Sites*& found = by_test_[test];
     if (found) return *found;
     const std::vector<TestId> all = names(test);
-    const bool has_exceptions = all.size() > 1 || not_run_.contains(test.original) || later_names_.contains(test.original);
+    const bool has_exceptions =
+        all.size() > 1 || not_run_.contains(test.original) || later_names_.contains(test.original);
     const std::span<const uint32_t> groups = groups_of(test.original, test);
     const bool infers = std::ranges::any_of(groups, [&](uint32_t number) { return groups_[number].infers; });
     const auto [entry, is_new] = known_.try_emplace({test.repo, test.component, has_exceptions ? test.original : kNone,
@@ -228,7 +228,8 @@ class TestRuns::Index {
       for (const TestId test : roster_of(group)) ++ranges_[test].count;
     }
     uint32_t end = 0;
-    for (auto range = ranges_.begin(); range != ranges_.end(); ++range) range.value().first = end += range->second.count;
+    for (auto range = ranges_.begin(); range != ranges_.end(); ++range)
+      range.value().first = end += range->second.count;
     groups_by_test_.resize(end);
     for (uint32_t number = groups_.size(); number-- > 0;) {
       for (const TestId test : roster_of(groups_[number])) groups_by_test_[--ranges_[test].first] = number;

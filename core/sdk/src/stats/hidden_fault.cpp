@@ -1,5 +1,6 @@
 #include <flakecast/stats.hpp>
 #include <ranges>
+#include <utility>
 
 namespace flakecast::stats {
 namespace {
@@ -13,9 +14,19 @@ double across_gap(double ratio, const Step& step, double faulty_share) {
 }  // namespace
 
 double fault_evidence(std::span<const Step> steps, double faulty_share) {
-  double evidence = 1;
-  for (const Step& step : std::views::reverse(steps)) evidence = across_gap(evidence * step.ratio, step, faulty_share);
-  return evidence;
+  // `across_gap` again and again, with the ratio as a fraction, which spares a division at each step.
+  constexpr double kLarge = 1e100;
+  const double odds = faulty_share / (1 - faulty_share);
+  double faulty = 1;
+  double healthy = 1;
+  for (const Step& step : std::views::reverse(steps)) {
+    const double enter = step.leave * odds;
+    const double struck = faulty * step.ratio;
+    faulty = (1 - step.leave) * struck + step.leave * healthy;
+    healthy = enter * struck + (1 - enter) * healthy;
+    if (healthy > kLarge || healthy < 1 / kLarge) faulty /= std::exchange(healthy, 1);
+  }
+  return faulty / healthy;
 }
 
 std::vector<double> fault_probabilities(std::span<const Step> steps, double faulty_share) {

@@ -6,7 +6,7 @@
 #include <flakecast/error.hpp>
 #include <string>
 
-namespace flakecast::store {
+namespace flakecast::model {
 
 /// The first number of every body.
 inline constexpr uint64_t kEncodingVersion = 1;
@@ -26,6 +26,8 @@ class WireWriter {
     number(value.size());
     bytes_ += value;
   }
+  /// With no length.
+  void bytes(std::string_view value) { bytes_ += value; }
   void id(int64_t value) { fixed(value, sizeof value); }
   void real(float value) { fixed(std::bit_cast<uint32_t>(value), sizeof value); }
   void real(double value) { fixed(std::bit_cast<uint64_t>(value), sizeof value); }
@@ -65,26 +67,26 @@ class WireReader {
   }
   /// The number of items that follow.
   size_t count() { return below(rest_.size()); }
-  std::string_view text() { return take(number()); }
+  std::string_view text() { return bytes(number()); }
   int64_t id() { return fixed(sizeof(int64_t)); }
   float real32() { return std::bit_cast<float>(static_cast<uint32_t>(fixed(sizeof(float)))); }
   double real64() { return std::bit_cast<double>(fixed(sizeof(double))); }
-
- private:
-  std::string_view take(size_t size) {
+  std::string_view bytes(size_t size) {
     if (size > rest_.size()) throw damaged_store("a row is cut short");
     const std::string_view taken = rest_.substr(0, size);
     rest_.remove_prefix(size);
     return taken;
   }
+
+ private:
   uint64_t fixed(size_t size) {
-    const std::string_view bytes = take(size);
+    const std::string_view taken = bytes(size);
     uint64_t value = 0;
-    for (size_t i = 0; i < size; ++i) value |= uint64_t{static_cast<unsigned char>(bytes[i])} << 8 * i;
+    for (size_t i = 0; i < size; ++i) value |= uint64_t{static_cast<unsigned char>(taken[i])} << 8 * i;
     return value;
   }
 
   std::string_view rest_;
 };
 
-}  // namespace flakecast::store
+}  // namespace flakecast::model
