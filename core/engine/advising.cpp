@@ -17,11 +17,13 @@ analysis::Analysis analyse_read_only(Task& task, VerdictInputs inputs) {
 }
 
 std::optional<model::Incident> stored_incident(Task& task, std::string_view id) {
-  if (!task.has_store()) return std::nullopt;
-  for (model::Incident& incident : task.incidents()) {
-    if (incident.id == id) return std::move(incident);
-  }
-  return std::nullopt;
+  std::optional<model::Incident> stored =
+      task.has_store() ? task.store(store::Access::read).load_incident(id) : std::nullopt;
+  if (!stored || !task.is_confined()) return stored;
+  // Whether the incident that explains it may be named depends on that one.
+  std::vector<model::Incident> visible = task.incidents();
+  const auto found = std::ranges::find(visible, id, &model::Incident::id);
+  return found == visible.end() ? std::nullopt : std::optional(std::move(*found));
 }
 
 std::optional<model::Incident> incident_without_finding(Task& task, const analysis::Analysis& analysis,

@@ -1,5 +1,7 @@
 #include "engine/detectors.hpp"
 
+#include <flakecast/threads.hpp>
+
 #include "model/causes.hpp"
 
 namespace flakecast::engine {
@@ -45,14 +47,32 @@ void Detectors::start(const std::string& name, const config::PluginConfig& confi
   }
 }
 
-void Detectors::for_each(const std::function<void(host::PluginInstance&)>& use) {
+void Detectors::for_each(const std::function<void(host::PluginInstance&, size_t)>& use,
+                         const std::function<void(host::PluginInstance&, size_t)>& finish) {
+  // The plugins of one library may share its variables.
+  std::map<std::filesystem::path, std::vector<std::pair<host::PluginInstance*, size_t>>> by_library;
+  for (size_t position = 0; host::PluginInstance & detector : running_)
+    by_library[detector.entry().file].emplace_back(&detector, position++);
+  std::vector<std::exception_ptr> failures(running_.size());
+  for_each_in_parallel(by_library.size(), [&](size_t library) {
+    for (const auto& [detector, position] : std::next(by_library.begin(), library)->second) {
+      if (const int64_t timeout = task_.config().detector_timeout) detector->set_deadline(std::time(nullptr) + timeout);
+      try {
+        use(*detector, position);
+      } catch (const Error&) {
+        failures[position] = std::current_exception();
+        if (task_.settings().is_stopped()) throw Error("the analysis was stopped");
+      }
+    }
+  });
+  size_t next = 0;
   running_.remove_if([&](host::PluginInstance& detector) {
-    if (const int64_t timeout = task_.config().detector_timeout) detector.set_deadline(std::time(nullptr) + timeout);
+    const size_t position = next++;
     try {
-      use(detector);
+      if (failures[position]) std::rethrow_exception(failures[position]);
+      finish(detector, position);
       return false;
     } catch (const Error& error) {
-      if (task_.settings().is_stopped()) throw Error("the analysis was stopped");
       task_.add_problem({.reason = error.what(), .plugin = detector.entry().name});
       return true;
     }
@@ -60,21 +80,24 @@ void Detectors::for_each(const std::function<void(host::PluginInstance&)>& use) 
 }
 
 void Detectors::add_clues(analysis::Analysis& analysis, bool may_excuse) {
-  for_each([&](host::PluginInstance& detector) {
+  std::vector<std::vector<std::pair<RecordId, model::GivenClue>>> given(running_.size());
+  const auto ask = [&](host::PluginInstance& detector, size_t position) {
     if (!detector.gives_clues()) return;
     detector.clues(analysis.raw(), [&](RecordId red, Clue clue) {
       if (may_excuse || clue.cause == cause::broken)
-        analysis.clues[red].push_back({std::move(clue), detector.entry().name, true});
+        given[position].emplace_back(red, model::GivenClue{std::move(clue), detector.entry().name, true});
     });
-  });
+  };
+  for_each(ask, [](host::PluginInstance&, size_t) {});
+  for (auto& of_detector : given) {
+    for (auto& [red, clue] : of_detector) analysis.clues[red].push_back(std::move(clue));
+  }
 }
 
 void Detectors::add_findings(analysis::Analysis& analysis, std::span<const std::string> only) {
   std::vector<AddedCause> causes;
-  const auto run = [&](host::PluginInstance& detector) {
+  const auto take = [&](host::PluginInstance& detector, host::Detected detected) {
     const std::string& name = detector.entry().name;
-    task_.settings().progress("running " + name);
-    host::Detected detected = detector.detect(analysis.raw());
     for (Finding& finding : detected.findings) {
       try {
         analysis.findings.push_back(model::complete_finding(std::move(finding), name, analysis.history()));
@@ -85,16 +108,20 @@ void Detectors::add_findings(analysis::Analysis& analysis, std::span<const std::
     for (AddedCause& added : detected.causes) causes.emplace_back(std::move(added)).cause.detector = name;
     analysis.detector_states[detector_scope(detector.entry())] = detector.state();
   };
-  const auto is_wanted = [&](const host::PluginInstance& detector) {
-    return only.empty() || std::ranges::count(only, detector.entry().name) > 0;
+  const auto run = [&](bool wanted) {
+    std::vector<std::optional<host::Detected>> detected(running_.size());
+    const auto detect = [&](host::PluginInstance& detector, size_t position) {
+      if (wanted != (only.empty() || std::ranges::count(only, detector.entry().name) > 0)) return;
+      task_.settings().progress("running " + detector.entry().name);
+      detected[position] = detector.detect(analysis.raw());
+    };
+    for_each(detect, [&](host::PluginInstance& detector, size_t position) {
+      if (detected[position]) take(detector, std::move(*detected[position]));
+    });
   };
-  for_each([&](host::PluginInstance& detector) {
-    if (is_wanted(detector)) run(detector);
-  });
+  run(true);
   if (causes.empty()) return;
-  for_each([&](host::PluginInstance& detector) {
-    if (!is_wanted(detector)) run(detector);
-  });
+  run(false);
   model::add_causes(causes, analysis.findings);
 }
 

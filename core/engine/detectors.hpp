@@ -24,7 +24,10 @@ class Detectors {
 
  private:
   void start(const std::string& name, const config::PluginConfig& config);
-  void for_each(const std::function<void(host::PluginInstance&)>& use);
+  /// Calls `use` with each detector and its position, those of different libraries at once. Then calls `finish` for
+  /// each in turn. One for which either throws Error is reported and removed.
+  void for_each(const std::function<void(host::PluginInstance&, size_t)>& use,
+                const std::function<void(host::PluginInstance&, size_t)>& finish);
 
   Task& task_;
   std::list<host::PluginInstance> running_;

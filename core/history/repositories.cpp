@@ -35,7 +35,7 @@ class Renumbering {
 class RelationCopier {
  public:
   RelationCopier(const History& whole, std::span<const RecordId> ids) : whole_(whole), ids_(ids) {
-    for (Renumbering* many : {&record_, &sequence_, &job_run_}) many->reserve(ids.size());
+    for (Renumbering* many : {&record_, &sequence_, &job_run_}) many->reserve(2 * ids.size());
     for (const RecordId id : ids) {
       record_(id);
       out_.links.push_back(whole.links(id));

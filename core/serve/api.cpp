@@ -179,8 +179,7 @@ Reply Api::judge_job(const Caller& caller, std::string_view body, dashboard::Que
     query.erase(retry);
   }
   check_has_store();
-  gate_places_.acquire();
-  const std::shared_ptr<void> place(nullptr, [this](void*) { gate_places_.release(); });
+  const auto turn = gates_.take();
   engine::Task task = task_for(engine_, caller.repos);
   const TableBuilder sent = engine::read_pushed(task, body, identity_from(query, task.now()).table());
   if (sent.size() != 1) throw model::BadRequest("the body holds {} jobs, and not one", sent.size());

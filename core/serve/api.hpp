@@ -1,11 +1,11 @@
 #pragma once
 
 #include <flakecast/threads.hpp>
-#include <semaphore>
 
 #include "commands/command.hpp"
 #include "serve/access_policy.hpp"
 #include "serve/snapshot_cache.hpp"
+#include "serve/turns.hpp"
 #include "serve/webhook_news.hpp"
 
 namespace flakecast::serve {
@@ -42,7 +42,7 @@ class Api {
   Snapshots& snapshots_;
   WebhookNews& news_;
   std::mutex analysis_mutex_;  ///< for the commands that load the whole window into memory
-  std::counting_semaphore<> gate_places_{usable_cores()};
+  Turns gates_{usable_cores()};
 };
 
 inline bool takes_post(const commands::Command& command) {

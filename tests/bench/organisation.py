@@ -19,7 +19,7 @@ from accuracy import LAB, ROOT, print_table, printed  # noqa: E402
 from postgres_server import Postgres  # noqa: E402
 from service import call  # noqa: E402
 from speed import Bench, records_in, run_once  # noqa: E402
-from stores import advisory_lock, sql  # noqa: E402
+from stores import sql  # noqa: E402
 
 TOKEN = "the-token-of-the-benchmark"
 
@@ -75,7 +75,7 @@ class Organisation(Bench):
         store, job = self.folder / "organisation.db", {**self.last_job(), "outcome": "fail"}
         for file in self.folder.glob("organisation.db*"):
             file.unlink()
-        printed(self.program, "ingest", self.jobs(1_000_000), "--db", store, "--now", job["finished_at"])
+        printed(self.program, "ingest", self.jobs(1_000_000), "--db", store)
 
         def post(path, number, **more):
             record = {**job, "repo": f"example/shop{number % 50}", "run_id": f"new-{number}", "commit": "new", **more}
@@ -105,19 +105,18 @@ class Organisation(Bench):
                 "`explain` with 20 callers, 95th percentile": explain[1]}.items())])
 
     def workers(self):
-        """From the moment that all are up until the round has ended."""
+        """From the start of the first until the round has ended."""
         jobs = self.jobs(50 * sum(1 for _ in records_in(self.history("jobs-only"))))
         rows, incidents = [["Workers, each on one core", "The analysis of a round", "Incidents"]], []
         with Postgres() as postgres:
             full = postgres.new_database()
-            run_once([self.program, "ingest", jobs, "--db", full, "--now", self.last_job()["finished_at"]])
+            run_once([self.program, "ingest", jobs, "--db", full])
             for count in (1, 2):
                 store = postgres.new_database(f"TEMPLATE {full.rsplit('/', 1)[1]}")
                 with ExitStack() as running:
-                    with advisory_lock(store, "writers"):
-                        for core in sorted(os.sched_getaffinity(0))[:count]:
-                            running.enter_context(self.served(store, "every 1d", core))
                     start = time.perf_counter()
+                    for core in sorted(os.sched_getaffinity(0))[:count]:
+                        running.enter_context(self.served(store, "every 1d", core))
                     while not sql(store, "SELECT 1 FROM rounds WHERE ended > 0"):
                         time.sleep(0.25)
                     seconds = time.perf_counter() - start

@@ -14,7 +14,7 @@ from stores import advisory_lock, sql
 from team import Team, at, job, this_hour, wait_for
 
 TOKEN = "the-secret-token-of-all"
-WEIGHED = "SELECT length(value) FROM state WHERE scope = 'flakecast/weighed'"
+WEIGHED = "SELECT 1 FROM state WHERE scope = 'flakecast/weighed' AND length(value) > 0"
 
 
 def busy_repositories(count):
@@ -52,7 +52,7 @@ def test_one_worker_ends_a_round_with_the_verdicts_of_another(tmp_path, postgres
         there = harness.run(*explain, "--server", address)
     here = team.run(*explain)
     assert there.stdout == here.stdout and "re-run" in here.stdout
-    wait_for(lambda: not sql(url, WEIGHED))
+    assert not sql(url, WEIGHED)
 
 
 def test_a_scan_weighs_only_the_repositories_that_a_new_job_bears_on(tmp_path):

@@ -28,6 +28,7 @@ RedIndex::RedIndex(const history::RepositoryHistory& repository, const SeriesInd
                    const Parameters& parameters)
     : history_(repository.history()), series_(series), parameters_(parameters) {
   const History& history = history_;
+  reds_.reserve(std::ranges::count_if(history.records(), is_red));
   const Time lately = parameters.seconds("chance.lately"_p);
   RecordId lately_from = 0;
   RecordId lately_until = 0;

@@ -48,10 +48,14 @@ std::vector<Episode> find_episodes(const History& history, Name owner, std::vect
     const Verdict* verdict = history.verdict_of(id);
     return verdict ? verdict->cause != cause::infra || !blamed(*verdict) : history.record(id).outcome != outcome::pass;
   });
-  std::ranges::stable_sort(jobs, {}, [&](RecordId id) { return needed_at(history.record(id)); });
+  std::vector<std::pair<Time, RecordId>> starts;
+  starts.reserve(jobs.size());
+  for (const RecordId id : jobs) starts.emplace_back(needed_at(history.record(id)), id);
+  std::ranges::stable_sort(starts, {}, &std::pair<Time, RecordId>::first);
+  std::ranges::transform(starts, jobs.begin(), &std::pair<Time, RecordId>::second);
   std::vector<stats::Step> steps;
   for (size_t at = 0; at < jobs.size(); ++at) {
-    const double gap = at ? needed_at(history.record(jobs[at])) - needed_at(history.record(jobs[at - 1])) : 0;
+    const double gap = at ? starts[at].first - starts[at - 1].first : 0;
     steps.push_back(
         {history.verdict_of(jobs[at]) ? kBlamedRatio : kPassRatio, std::min(0.3, 0.005 + gap / times.lasts)});
   }
@@ -63,7 +67,7 @@ std::vector<Episode> find_episodes(const History& history, Name owner, std::vect
     size_t last = first;
     size_t end = first + 1;
     for (bool recovered = false; end < jobs.size(); ++end) {
-      const Time quiet = needed_at(history.record(jobs[end])) - needed_at(history.record(jobs[last]));
+      const Time quiet = starts[end].first - starts[last].first;
       recovered |= faulty[end] < kStillFaulty;
       if (quiet > (recovered ? times.relapse : times.silence)) break;
       if (!history.verdict_of(jobs[end])) continue;

@@ -305,7 +305,7 @@ typedef struct fc_host {
   void (*emit_problem)(void* context, uint64_t line, fc_str text, int lost);
   /* Detectors, in `clues`. `weight` is how many times likelier the red is under `cause`; `test` may be FC_NONE. */
   void (*emit_clue)(void* context, fc_cause cause, double weight, uint32_t test, fc_str reason);
-  /* Detectors, in `detect`. A JSON object, described in docs/plugins.md. */
+  /* Detectors, in `detect`. A JSON object, described in docs/api.md. */
   void (*emit_finding)(void* context, fc_str json);
   /* Sinks. What to be given with the next message on this subject, and how long to wait after FC_TRY_LATER. */
   void (*emit_receipt)(void* context, fc_str receipt, uint32_t retry_after_s);
@@ -342,7 +342,7 @@ typedef struct fc_plugin {
   fc_kind kind;
   const char* name;
   const char* summary;
-  const char* options; /* a JSON array of option declarations, described in docs/plugins.md; or NULL */
+  const char* options; /* a JSON array of option declarations, described in docs/api.md; or NULL */
 
   /* Optional. `options` is a JSON object that has been checked, with the defaults filled in. */
   fc_status (*create)(const fc_host* host, fc_str options, void** self);
