@@ -51,13 +51,12 @@ std::string logs_json(const std::vector<JobLog>& logs) {
 }
 
 Command triage_command() {
-  return {"triage",
-          "Show the lines of a job's log that name its failure",
-          config::Right::read,
-          {},
-          run_triage,
-          Needs::records,
-          true};
+  return {.name = "triage",
+          .summary = "Show the lines of a job's log that name its failure",
+          .right = config::Right::read,
+          .parameters = {},
+          .run = run_triage,
+          .takes_body = true};
 }
 
 }  // namespace flakecast::commands

@@ -10,6 +10,7 @@
 #include "marks/marks.hpp"
 #include "model/alert.hpp"
 #include "model/diagnostics.hpp"
+#include "model/freshness.hpp"
 #include "model/incident.hpp"
 
 namespace flakecast::dashboard {
@@ -28,7 +29,7 @@ struct SnapshotContent {
 
   // Asked only when a page needs them, from any thread.
   model::Diagnostics diagnostics_of_analysis{};  ///< without the sources'
-  int64_t store_writes = 0;                      ///< the store's count of them before it was read
+  model::Freshness freshness{};
   std::function<advice::Audit(const analysis::Analysis&)> audit{};
   std::function<std::vector<model::AlertState>(std::string_view incident)> read_alerts{};  ///< empty without a store
 };
@@ -46,7 +47,7 @@ class Snapshot {
   const History& history() const { return analysis().history(); }
   const model::Diagnostics& diagnostics() const { return content_.diagnostics; }
   const model::Diagnostics& diagnostics_of_analysis() const { return content_.diagnostics_of_analysis; }
-  int64_t store_writes() const { return content_.store_writes; }
+  const model::Freshness& freshness() const { return content_.freshness; }
   const RunIndex& runs() const { return runs_; }
   const std::vector<marks::Mark>& marks() const { return content_.marks; }
   bool has_store() const { return content_.read_alerts != nullptr; }

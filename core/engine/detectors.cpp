@@ -49,22 +49,29 @@ void Detectors::start(const std::string& name, const config::PluginConfig& confi
 
 void Detectors::for_each(const std::function<void(host::PluginInstance&, size_t)>& use,
                          const std::function<void(host::PluginInstance&, size_t)>& finish) {
-  // The plugins of one library may share its variables.
-  std::map<std::filesystem::path, std::vector<std::pair<host::PluginInstance*, size_t>>> by_library;
-  for (size_t position = 0; host::PluginInstance & detector : running_)
-    by_library[detector.entry().file].emplace_back(&detector, position++);
+  using Group = std::vector<std::pair<host::PluginInstance*, size_t>>;
+  constexpr uint32_t kFirstAbiOnAnyThread = 2;
+  Group on_this_thread;
+  std::map<std::filesystem::path, Group> by_library;  // its plugins may share its variables
+  for (size_t position = 0; host::PluginInstance & detector : running_) {
+    const host::PluginEntry& entry = detector.entry();
+    (entry.abi_minor < kFirstAbiOnAnyThread ? on_this_thread : by_library[entry.file])
+        .emplace_back(&detector, position++);
+  }
   std::vector<std::exception_ptr> failures(running_.size());
-  for_each_in_parallel(by_library.size(), [&](size_t library) {
-    for (const auto& [detector, position] : std::next(by_library.begin(), library)->second) {
+  const auto use_all = [&](const Group& group) {
+    for (const auto& [detector, position] : group) {
       if (const int64_t timeout = task_.config().detector_timeout) detector->set_deadline(std::time(nullptr) + timeout);
       try {
         use(*detector, position);
       } catch (const Error&) {
-        failures[position] = std::current_exception();
         if (task_.settings().is_stopped()) throw Error("the analysis was stopped");
+        failures[position] = std::current_exception();
       }
     }
-  });
+  };
+  use_all(on_this_thread);
+  for_each_in_parallel(by_library.size(), [&](size_t at) { use_all(std::next(by_library.begin(), at)->second); });
   size_t next = 0;
   running_.remove_if([&](host::PluginInstance& detector) {
     const size_t position = next++;

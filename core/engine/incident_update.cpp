@@ -186,7 +186,7 @@ model::Incident amend_incident(Task& task, std::string_view id, const std::funct
     model::Incident whole = store.load_incident(found.front().id).value_or(found.front());
     change(whole);
     store.save_incident(whole);
-    store.count(store::Store::Counter::edits);
+    store.increment(store::Store::Counter::edits);
     change(found.front());
   });
   return found.front();

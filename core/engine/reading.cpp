@@ -69,7 +69,7 @@ model::Window load_window(Task& task, model::Collector& records, std::string_vie
   constexpr Time kLastHours = 4 * kHour;
   task.settings().progress("reading the store");
   store::Store& store = task.store(store::Access::read);
-  task.note_loading(store.counted(store::Store::Counter::writes));
+  task.note_loading();
   task.fix_clock();
   const model::Window window{task.window_start(task.now()), task.now()};
   if (repo.empty() || !task.scope().has(repo)) {
@@ -99,6 +99,7 @@ TableBuilder load_history(Task& task, Extent extent) {
     read_sources(task, intake);
   }
   if (task.has_store() && extent == Extent::window) return with_window(task, records);
+  task.note_loading();
   const model::Window window{task.scope().since, task.as_of()};
   if (task.has_store()) task.store(store::Access::read).load_records(window, records);
   settings.progress("merging records");

@@ -1,10 +1,23 @@
 #include "engine/shared_verdicts.hpp"
 
+#include <fstream>
+#include <sstream>
+
 namespace flakecast::engine {
 namespace {
 
 /// Fewer are weighed in less time than it takes to hand them over.
 constexpr size_t kLeastRedsToShare = 100;
+
+/// Differs between builds, so that during an upgrade no worker takes another release's verdicts.
+uint64_t id_in_store(const verdict::CacheKey& key) {
+  static const size_t program = [] {
+    std::ostringstream bytes;
+    bytes << std::ifstream("/proc/self/exe").rdbuf();
+    return std::hash<std::string_view>()(bytes.view());
+  }();
+  return key.fingerprint ^ program;
+}
 
 }  // namespace
 
@@ -15,14 +28,14 @@ SharedVerdicts::Found SharedVerdicts::find_or_claim(const verdict::CacheKey& key
 
   const std::scoped_lock lock(mutex_);
   store::Rounds rounds = store_.rounds();
-  store::Lock claim = rounds.try_claim_weighing(key.fingerprint);
-  if (is_for_another() && (!claim || rounds.is_weighed(key.fingerprint) || !rounds.status().awaits_analysis()))
+  store::Lock claim = rounds.try_claim_weighing(id_in_store(key));
+  if (is_for_another() && (!claim || rounds.has_weighed(id_in_store(key)) || !rounds.status().awaits_analysis()))
     return left;
   if (own.verdicts) {
     publish(key, own.verdicts);
     return own;
   }
-  if (std::string packed = rounds.load_weighed(key.fingerprint); !packed.empty()) {
+  if (std::string packed = rounds.load_weighed(id_in_store(key)); !packed.empty()) {
     own.verdicts = std::make_shared<const std::string>(std::move(packed));
     memory_.keep(key, own.verdicts);
     return own;
@@ -39,7 +52,7 @@ void SharedVerdicts::keep(const verdict::CacheKey& key, verdict::PackedVerdicts 
 }
 
 void SharedVerdicts::publish(const verdict::CacheKey& key, const verdict::PackedVerdicts& verdicts) {
-  store_.rounds().save_weighed(key.fingerprint, is_for_another() ? std::string_view(*verdicts) : "");
+  store_.rounds().save_weighed(id_in_store(key), is_for_another() ? std::string_view(*verdicts) : "");
 }
 
 }  // namespace flakecast::engine

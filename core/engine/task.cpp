@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "engine/confinement.hpp"
+#include "model/file_stamp.hpp"
 #include "model/secrets.hpp"
 
 namespace flakecast::engine {
@@ -22,8 +23,14 @@ void Task::add_problem(model::Problem problem) {
   diagnostics_.problems.push_back(std::move(problem));
 }
 
-void Task::note_loading(int64_t writes) {
-  writes_loaded_ = writes;
+model::Freshness Task::freshness() {
+  using enum store::Store::Counter;
+  const auto value = [&](auto counter) { return has_store() ? store(store::Access::read).counter_value(counter) : 0; };
+  return {value(writes), fmt::format("{} {}", value(edits), model::stamp_of_files(config().marks))};
+}
+
+void Task::note_loading() {
+  when_loaded_ = freshness();
   notes_before_loading_ = diagnostics_.notes.size();
   problems_before_loading_ = diagnostics_.problems.size();
 }

@@ -2,6 +2,7 @@
 
 #include "engine/engine.hpp"
 #include "marks/marks.hpp"
+#include "model/freshness.hpp"
 
 namespace flakecast::engine {
 
@@ -55,9 +56,11 @@ class Task {
   store::Store& existing_store(store::Access access);
   /// The store's, oldest first, without those that were over before `since`, or that the scope hides.
   std::vector<model::Incident> incidents(Time since = 0);
-  /// Call before the store's records are read, with its count of writes.
-  void note_loading(int64_t writes);
-  int64_t writes_loaded() const { return writes_loaded_; }
+  /// Throws Error if the store cannot be read.
+  model::Freshness freshness();
+  /// Call before the records are read.
+  void note_loading();
+  const model::Freshness& freshness_when_loaded() const { return when_loaded_; }
   /// The engine's diagnostics and those added since that call: without the sources'.
   model::Diagnostics diagnostics_of_analysis() const;
   /// Null until it has been used.
@@ -69,7 +72,7 @@ class Task {
   model::Diagnostics diagnostics_;
   Scope scope_;
   std::optional<store::Store> store_;
-  int64_t writes_loaded_ = 0;
+  model::Freshness when_loaded_;
   size_t notes_before_loading_ = 0;
   size_t problems_before_loading_ = 0;
 };

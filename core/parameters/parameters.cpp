@@ -1,5 +1,7 @@
 #include "parameters/parameters.hpp"
 
+#include <fmt/format.h>
+
 #include <flakecast/time.hpp>
 #include <map>
 #include <set>
@@ -56,6 +58,9 @@ size_t register_name(std::string_view name) {
 
 Parameters::Parameters(const std::filesystem::path& folder) {
   ValuesByName values = read_folder(folder);
+  std::string all;
+  for (const auto& [name, list] : values) all += fmt::format("{} {}\n", name, fmt::join(list, " "));
+  fingerprint_ = std::hash<std::string>()(all);
   for (const std::string_view name : registered_names()) {
     const auto found = values.find(name);
     if (found == values.end()) throw Error("{}: no file sets the parameter {}", folder.string(), name);

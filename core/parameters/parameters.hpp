@@ -47,7 +47,11 @@ class Parameters {
   /// The rest of the files' names: those rows, and any that no linked code asks for.
   const std::map<std::string, std::vector<double>, std::less<>>& others() const { return others_; }
 
+  /// A hash of all the names and values.
+  size_t fingerprint() const { return fingerprint_; }
+
  private:
+  size_t fingerprint_ = 0;
   std::vector<std::vector<double>> values_;  ///< by slot
   std::vector<double> firsts_;               ///< the first of each
   std::map<std::string, std::vector<double>, std::less<>> others_;

@@ -3,8 +3,8 @@
 #include <flakecast/text.hpp>
 
 #include "engine/advising.hpp"
+#include "model/file_stamp.hpp"
 #include "serve/scanner.hpp"
-#include "serve/snapshots.hpp"
 
 namespace flakecast::serve {
 namespace {
@@ -18,7 +18,7 @@ class FileScanner final : public Scanner {
     if (now == looked_at_) return;
     looked_at_ = now;
     std::string stamp;
-    for (const std::string& input : settings_.inputs) stamp += stamp_of_files(input);
+    for (const std::string& input : settings_.inputs) stamp += model::stamp_of_files(input);
     if (began_ && stamp == stamp_ && !is_scan_due(began_, ended_)) return;
     stamp_ = std::move(stamp);
     began_ = now;

@@ -9,14 +9,9 @@
 namespace flakecast::serve {
 
 SnapshotCache::SnapshotCache(const engine::Engine& shared, model::Texts repos)
-    : engine_(shared), repos_(std::move(repos)), edits_(edits()) {}
+    : engine_(shared), repos_(std::move(repos)) {}
 
-std::string SnapshotCache::edits() const try {
-  engine::Task task(engine_);
-  return fmt::format("{} {}",
-                     task.has_store() ? task.store(store::Access::read).counted(store::Store::Counter::edits) : 0,
-                     stamp_of_files(task.config().marks));
-} catch (const Error&) {
+std::string SnapshotCache::edits() const try { return engine::Task(engine_).freshness().edits; } catch (const Error&) {
   return {};
 }
 
@@ -25,8 +20,7 @@ void SnapshotCache::show(std::shared_ptr<const dashboard::Snapshot> snapshot) {
   snapshot_.swap(snapshot);
   ++version_;
   complete_until_ = std::time(nullptr);
-  // The scan may have begun before the edit.
-  if (std::exchange(was_edited_, false)) edits_.clear();
+  edits_tried_.clear();
   changed_.notify_all();
 }
 
@@ -41,7 +35,9 @@ SnapshotCache::Current SnapshotCache::current() {
   const std::string latest = edits();
   std::unique_lock lock(mutex_);
   if (complete_until_ > std::time(nullptr)) complete_until_ = 0;  // the clock has been set back
-  const auto lacks_edits = [&] { return !latest.empty() && latest != edits_; };
+  const auto lacks_edits = [&] {
+    return snapshot_ && !latest.empty() && latest != snapshot_->freshness().edits && latest != edits_tried_;
+  };
   if (lacks_edits()) changed_.wait_until(lock, give_up, [&] { return !is_reading_; });
   if (!is_reading_ && (!snapshot_ || changed_at_ > complete_until_ || lacks_edits())) {
     start_reading();
@@ -56,15 +52,14 @@ std::shared_ptr<const dashboard::Snapshot> SnapshotCache::up_to_date() {
   constexpr Time kOldest = 5 * kMinute;
   engine::Task task(engine_);
   store::Store& store = task.existing_store(store::Access::read);
-  const int64_t writes = store.counted(store::Store::Counter::writes);
+  const model::Freshness latest = task.freshness();
   // A record from a clock that is ahead comes into the window with no write.
   const Time earliest = std::max(task.now() - kOldest, store.newest_record_until(task.now()));
-  const std::string latest = edits();
   std::unique_lock lock(mutex_);
-  const Time changed_at = repos_.empty() ? 0 : changed_at_;  // the rules may have changed with a scan
-  const auto has_all = [&] {
-    return snapshot_ && snapshot_->store_writes() >= writes && edits_ == latest &&
-           snapshot_->history().now() >= std::max(earliest, changed_at) && snapshot_->history().now() <= task.now();
+  const auto has_all = [&, readings_before = readings_] {
+    if (last_good_reading_ > readings_before) return true;
+    return snapshot_ && snapshot_->freshness() == latest && complete_until_ >= changed_at_ &&
+           snapshot_->history().now() >= earliest && snapshot_->history().now() <= task.now();
   };
   // A reading that is under way may have begun too early.
   for (int round = 0; round < 2 && !has_all(); ++round) {
@@ -96,11 +91,9 @@ void SnapshotCache::read_store() {
     taken = take_snapshot(task, before && task.has_store() && repos_.empty() ? &before->diagnostics() : nullptr);
   });
   lock.lock();
-  if (version == version_) {
-    was_edited_ |= !edits_.empty() && seen != edits_;
-    edits_ = seen;
-  }
+  if (version == version_) edits_tried_ = seen;
   if (taken && version == version_) {
+    last_good_reading_ = readings_;
     snapshot_.swap(taken);
     ++version_;
     complete_until_ = began - 1;  // a change later in the same second may have been missed

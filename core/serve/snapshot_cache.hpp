@@ -35,7 +35,7 @@ class SnapshotCache {
   /// Call with the lock held.
   void start_reading();
   void read_store();
-  /// Differs once an incident has been acted on, or the marks have changed.
+  /// See model::Freshness. Empty if the store cannot be read.
   std::string edits() const;
 
   const engine::Engine& engine_;
@@ -46,10 +46,10 @@ class SnapshotCache {
   uint64_t version_ = 0;
   Time complete_until_ = 0;  ///< the snapshot has every change up to then
   Time changed_at_ = 0;
-  std::string edits_;        ///< that it has
-  bool was_edited_ = false;  ///< since the last scan
+  std::string edits_tried_;  ///< by the last reading since the last scan, which may have failed
   bool is_reading_ = false;
-  uint64_t readings_ = 0;  ///< that have been started
+  uint64_t readings_ = 0;           ///< that have been started
+  uint64_t last_good_reading_ = 0;  ///< its number, from 1
   std::jthread reader_;
 };
 

@@ -1,7 +1,5 @@
 #include "serve/snapshots.hpp"
 
-#include <flakecast/text.hpp>
-
 #include "engine/advising.hpp"
 #include "incidents/matching.hpp"
 #include "incidents/summaries.hpp"
@@ -14,7 +12,7 @@ std::shared_ptr<const dashboard::Snapshot> make_snapshot(engine::Task& task, ana
   dashboard::SnapshotContent content{std::move(analysis), diagnostics ? *diagnostics : task.diagnostics(),
                                      std::move(incidents)};
   content.diagnostics_of_analysis = task.diagnostics_of_analysis();
-  content.store_writes = task.writes_loaded();
+  content.freshness = task.freshness_when_loaded();
   const History& history = content.analysis.history();
   std::vector<model::FindingSummary> summaries;
   summaries.reserve(content.analysis.findings.size());
@@ -46,19 +44,6 @@ std::shared_ptr<const dashboard::Snapshot> take_snapshot(engine::Task& task, con
   std::vector<model::Incident> incidents;
   if (task.has_store()) incidents = task.incidents(task.window_start(task.now()));
   return make_snapshot(task, std::move(analysis), std::move(incidents), diagnostics);
-}
-
-std::string stamp_of_files(const std::filesystem::path& path) {
-  namespace fs = std::filesystem;
-  std::error_code ignored;
-  const auto stamp = [&](const fs::path& file) {
-    return fmt::format("{} {};", fs::last_write_time(file, ignored).time_since_epoch().count(),
-                       fs::file_size(file, ignored));
-  };
-  std::string all = fs::exists(path, ignored) ? stamp(path) : "";
-  for (fs::recursive_directory_iterator entry(path, ignored), end; entry != end; entry.increment(ignored))
-    all = stable_hash(all.append(stamp(entry->path())));
-  return all;
 }
 
 }  // namespace flakecast::serve

@@ -16,7 +16,4 @@ std::shared_ptr<const dashboard::Snapshot> make_snapshot(engine::Task& task, ana
 std::shared_ptr<const dashboard::Snapshot> take_snapshot(engine::Task& task,
                                                          const model::Diagnostics* diagnostics = nullptr);
 
-/// Differs once the file, or any in the folder, has changed. Empty if there is none.
-std::string stamp_of_files(const std::filesystem::path& path);
-
 }  // namespace flakecast::serve

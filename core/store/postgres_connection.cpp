@@ -187,7 +187,9 @@ class PostgresConnection final : public Connection {
   /// A process that is frozen sends none, and so holds up no other for long.
   void start_heartbeat() {
     constexpr int kFirstWithIdleSessionTimeout = 140'000;
-    command(fmt::format("SET idle_in_transaction_session_timeout = {}", kLongestSilence.count()));
+    // The second is for one that freezes while it is being sent rows.
+    command(fmt::format("SET idle_in_transaction_session_timeout = {0}; SET tcp_user_timeout = {0}",
+                        kLongestSilence.count()));
     if (PQserverVersion(server_.get()) >= kFirstWithIdleSessionTimeout)
       command(fmt::format("SET idle_session_timeout = {}", kLongestSilence.count()));
     heartbeat_ = std::jthread([this](const std::stop_token& stop) {

@@ -65,7 +65,7 @@ Lock Rounds::try_claim_weighing(uint64_t fingerprint) {
   return connection_.try_lock("weighing/" + std::to_string(fingerprint));
 }
 
-bool Rounds::is_weighed(uint64_t fingerprint) {
+bool Rounds::has_weighed(uint64_t fingerprint) {
   bool found = false;
   connection_.query("SELECT 1 FROM state WHERE scope = $1 AND repo = '' AND name = $2",
                     {kWeighedScope, Blob{std::to_string(fingerprint)}}, [&](const Row&) { found = true; });

@@ -43,10 +43,10 @@ class Rounds {
   // A repository's verdicts go by their fingerprint, and are kept until the round ends.
   /// Null if another worker is weighing them.
   Lock try_claim_weighing(uint64_t fingerprint);
-  bool is_weighed(uint64_t fingerprint);
+  bool has_weighed(uint64_t fingerprint);
   /// Empty if there are none.
   std::string load_weighed(uint64_t fingerprint);
-  /// Leaves any that are there. Needs no transaction.
+  /// With no bytes, it only tells the others not to weigh them. Leaves any that are there. Needs no transaction.
   void save_weighed(uint64_t fingerprint, std::string_view verdicts);
 
   /// One for each source, made of its shares' reports.

@@ -66,8 +66,8 @@ class Store {
     edits,  ///< how often people have acted on incidents
     writes  ///< how often records were added or changed
   };
-  int64_t counted(Counter counter);
-  void count(Counter counter);
+  int64_t counter_value(Counter counter);
+  void increment(Counter counter);
 
   enum class AlertStatus { waiting, sent, refused };
 

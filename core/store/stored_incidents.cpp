@@ -62,12 +62,14 @@ model::ScanState Store::load_scan_state() {
   return own.contains(kScanStateName) ? from_document<model::ScanState>(own.at(kScanStateName)) : model::ScanState();
 }
 
-int64_t Store::counted(Counter counter) {
+int64_t Store::counter_value(Counter counter) {
   const State own = load_state(scope_of(counter));
   return own.empty() ? 0 : from_document<int64_t>(own.begin()->second);
 }
 
-void Store::count(Counter counter) { save_state(scope_of(counter), {{"count", to_document(counted(counter) + 1)}}); }
+void Store::increment(Counter counter) {
+  save_state(scope_of(counter), {{"count", to_document(counter_value(counter) + 1)}});
+}
 
 void Store::save_scan_state(const model::ScanState& state) {
   save_state(kOwnScope, {{kScanStateName, to_document(state)}});

@@ -155,7 +155,7 @@ int64_t Store::add_records(model::Collector& records, model::Window window) {
     rows = is_cut ? encode_records(*connection_, cut.finish(window)) : encode_records(*connection_, whole);
   }
   const int64_t written = merge_into_store(*connection_, is_cut ? cut : records, std::move(rows), window);
-  if (written) count(Counter::writes);
+  if (written) increment(Counter::writes);
   return written;
 }
 

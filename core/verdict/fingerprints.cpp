@@ -4,8 +4,6 @@
 #include <flakecast/threads.hpp>
 #include <numeric>
 
-#include "verdict/packing.hpp"
-
 namespace flakecast::verdict {
 namespace {
 
@@ -159,7 +157,7 @@ std::vector<uint64_t> fingerprints_of(const History& whole, std::span<const std:
   std::vector<uint64_t> fingerprints;
   for (const std::vector<RecordId>& ids : repositories) {
     size_t hash = 0;
-    mix(hash, kPackingVersion, neighbours[whole.record(ids.front()).repo]);
+    mix(hash, request.parameters.fingerprint(), neighbours[whole.record(ids.front()).repo]);
     for (const RecordId id : ids) mix(hash, records[id]);
     fingerprints.push_back(hash);
   }

@@ -10,7 +10,7 @@ namespace flakecast::verdict {
 /// One repository, in one state.
 struct CacheKey {
   std::string_view repo;
-  uint64_t fingerprint;  ///< of all that its verdicts rest on, but for the model's parameters
+  uint64_t fingerprint;  ///< of all that its verdicts rest on, but for the program itself
   size_t reds;
 };
 

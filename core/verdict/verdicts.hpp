@@ -57,7 +57,7 @@ struct VerdictRequest {
   index::IsGeneric is_generic;  ///< called from several threads
   history::Mode mode;           ///< the one in which the history was related
   bool wants_examples = false;
-  VerdictCache* cache = nullptr;  ///< only with hindsight, without examples, and always with the same parameters
+  VerdictCache* cache = nullptr;  ///< only with hindsight, and without examples
 };
 
 /// Weighs the repositories on all cores. The result is the same on any number.

@@ -209,11 +209,17 @@ class Weighing {
     const evidence::RepositoryRates& rates = context_.rates;
     const double p_same_message =
         std::min(1.0, rates.frequency(red_.record, red_.signature) * rates.lift(red_.record, red_.signature)[kMachine]);
-    for (const index::Scope scope : {index::kPool, index::kRunner, index::kRunnerAtJob}) {
+    const auto weigh_scope = [&](index::Scope scope, evidence::RivalFault rival) {
+      const auto seen = observe_machine(context_, scope, counts[scope], rival);
       odds.machines[scope] =
-          weigh_machine(p_, evidence::fault_prior(p_, scope), observe_machine(context_, scope, counts[scope]),
-                        p_same_message * ending_[kMachine]);
-    }
+          weigh_machine(p_, evidence::fault_prior(p_, scope), seen, p_same_message * ending_[kMachine]);
+      return evidence::RivalFault{scope, odds.machines[scope].odds * odds.machines[scope].fit};
+    };
+    // The pool keeps the failures that this runner does not explain, and the runner those that the pool then does not.
+    const evidence::RivalFault runner = weigh_scope(index::kRunner, {});
+    const evidence::RivalFault pool = weigh_scope(index::kPool, runner);
+    if (pool.odds > 0 && runner.odds > 0 && !context_.seen.shared.outlines.empty()) weigh_scope(index::kRunner, pool);
+    weigh_scope(index::kRunnerAtJob, {});
     // Where nothing is known of the machines, a fault of one is no different from a flake of the job.
     odds.blip = in_tests_ || says_anything_of_machine(context_) ? rates.blip_rate(red_.record) : inference::kSmallest;
     // A change that kills its runner every time looks like the machine's fault.

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import signal
 import subprocess
 from contextlib import contextmanager
@@ -81,6 +82,32 @@ def test_explain_answers_from_the_last_analysis_until_the_store_is_written_to(st
         assert is_known(old), "it did not read the store again"
         assert call(url + "/api/records", TOKEN, json.dumps(new).encode())[0] == 200
         assert is_known(new) and not is_known(old)
+
+
+def test_a_mistake_in_the_marks_is_told_and_not_hidden_by_the_last_analysis(tmp_path):
+    team = Team(tmp_path, rules=(), schedule="every 1d")
+    red = job(this_hour() - 1)
+    team.add(red)
+    with worker(team) as (address, log):
+        wait_for(lambda: "scanned" in log())
+        harness.run("explain", red["run_id"], "--server", address)
+        (tmp_path / "flakecast-marks.yaml").write_text("marks: [{test: x, as: flakey}]")
+        for _ in range(2):
+            assert "flakey" in harness.run("explain", red["run_id"], "--server", address, status=2).stderr
+
+
+def test_a_worker_takes_no_verdicts_from_one_with_another_model(tmp_path, postgres, monkeypatch):
+    url = postgres.new_database()
+    team = Team(tmp_path, rules=(), store=url, schedule="every 1d", sources=[])
+    harness.run("ingest", harness.write_records(tmp_path / "in.jsonl", busy_repositories(2)), "--db", url)
+    with advisory_lock(url, "scan"), worker(team) as (_, log):
+        wait_for(lambda: "for another worker" in log())
+    limits = shutil.copytree(harness.ROOT / "model", tmp_path / "model") / "limits.yaml"
+    limits.write_text(limits.read_text().replace("siblings: 3", "siblings: 2"))
+    monkeypatch.setenv("FLAKECAST_MODEL", str(limits.parent))
+    with worker(team) as (_, log):
+        wait_for(lambda: "scanned" in log())
+        assert log().split("weighed ")[1].startswith("2 repositories")
 
 
 def test_a_frozen_worker_loses_its_share_and_a_patient_one_keeps_its_connection(tmp_path, postgres):

@@ -38,8 +38,8 @@ class UnrelatedReds {
 
 class MachineWalker {
  public:
-  MachineWalker(const Context& context, index::Scope scope)
-      : context_(context), p_(context.parameters), scope_(scope), prior_(fault_prior(p_, scope)) {}
+  MachineWalker(const Context& context, index::Scope scope, RivalFault rival)
+      : context_(context), p_(context.parameters), scope_(scope), rival_(rival), prior_(fault_prior(p_, scope)) {}
 
   inference::MachineEvidence observe(MachineCount& count) && {
     const std::span<const index::JobStart> starts = machines_.starts(scope_, own_);
@@ -55,10 +55,17 @@ class MachineWalker {
   }
 
  private:
-  RedOutline outline_of(uint32_t red) const {
+  /// `distance` is from the start of the red's own job.
+  RedOutline outline_of(uint32_t red, Time distance) const {
     const Placement& other = machines_.placement(red);
-    if (other.repo != own_.repo) return context_.seen.shared.outlines[red];
-    return outline_by_beliefs(context_.about(context_.seen.reds.all()[other.number_in_repo]), scope_);
+    if (other.repo == own_.repo)
+      return outline_by_beliefs(context_.about(context_.seen.reds.all()[other.number_in_repo]), scope_);
+    RedOutline outline = context_.seen.shared.outlines[red];
+    if (rival_.odds > 0 && outline.is_weighed && other.machines[rival_.scope] == own_.machines[rival_.scope]) {
+      const double p_lasts = std::exp(-distance / fault_prior(p_, rival_.scope).lasts);
+      outline.ratio = 1 / (1 / outline.ratio + rival_.odds * p_lasts);
+    }
+    return outline;
   }
 
   std::vector<inference::MachineNeighbour> walk(std::span<const index::JobStart> starts, int direction) {
@@ -76,7 +83,7 @@ class MachineWalker {
       if (start.time > context_.horizon.now || neighbours.size() >= most || p_reaches < faintest) break;
       if (start.record >= context_.horizon.end_in_whole) continue;
       const bool is_red = start.red != kNone;
-      const RedOutline red = is_red ? outline_of(start.red) : RedOutline();
+      const RedOutline red = is_red ? outline_of(start.red, std::abs(start.time - starts[own].time)) : RedOutline();
       if (is_red && !red.is_weighed) continue;
       const double gap = std::abs(start.time - std::exchange(previous, start.time));
       const double leave = std::min(ends_at_most, ends_at_a_job + gap / prior_.lasts);
@@ -127,6 +134,7 @@ class MachineWalker {
   const Placement& own_ = machines_.placement(context_.red.number_in_whole);
   const Parameters& p_;
   index::Scope scope_;
+  RivalFault rival_;
   inference::FaultPrior prior_;
   inference::MachineEvidence evidence_;
   MachineCount count_;
@@ -150,10 +158,11 @@ bool says_anything_of_machine(const Context& context) {
          clue_factor(context, cause::infra) > 1;
 }
 
-inference::MachineEvidence observe_machine(const Context& context, index::Scope scope, MachineCount& count) {
+inference::MachineEvidence observe_machine(const Context& context, index::Scope scope, MachineCount& count,
+                                           RivalFault rival) {
   count = {};
   if (!says_anything_of_machine(context)) return {};
-  return MachineWalker(context, scope).observe(count);
+  return MachineWalker(context, scope, rival).observe(count);
 }
 
 }  // namespace flakecast::verdict::evidence

@@ -342,7 +342,7 @@ typedef struct fc_plugin {
   fc_kind kind;
   const char* name;
   const char* summary;
-  const char* options; /* a JSON array of option declarations, described in docs/api.md; or NULL */
+  const char* options; /* a JSON array of option declarations, described in docs/plugins.md; or NULL */
 
   /* Optional. `options` is a JSON object that has been checked, with the defaults filled in. */
   fc_status (*create)(const fc_host* host, fc_str options, void** self);
@@ -352,6 +352,9 @@ typedef struct fc_plugin {
   fc_status (*recognise)(void* self, const fc_host* host, const fc_input* input, int* score);
   /* Sources. `input` is NULL for a configured source that has no path. */
   fc_status (*read)(void* self, const fc_host* host, const fc_input* input);
+
+  /* An instance gets one call at a time, but other instances may be in use meanwhile. Since 1.2, `clues` and `detect`
+   * may come on another thread than `create`. */
 
   /* Detectors, optional: called for each red. `past` ends with the records that finished when it did. */
   fc_status (*clues)(void* self, const fc_host* host, const fc_table* past, uint32_t red);
