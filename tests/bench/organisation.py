@@ -137,8 +137,9 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         bench = Organisation(ROOT / "build", (args.inputs or Path(scratch)).resolve(), args.runs)
         bench.folder.mkdir(parents=True, exist_ok=True)
+        parts = {"scans": lambda: bench.scans(args.older, args.real), "serve": bench.serve, "workers": bench.workers}
         for part in args.parts:
-            {"scans": lambda: bench.scans(args.older, args.real), "serve": bench.serve, "workers": bench.workers}[part]()
+            parts[part]()
 
 
 if __name__ == "__main__":

@@ -47,14 +47,15 @@ def test_across_repositories_a_pool_and_one_of_its_runners_are_told_apart(histor
     def jobs(count, is_lost):
         for index in range(count):
             runner = f"box-{index % 7}"
-            history.push(repo=f"acme/app{index % 8}", gap=3).job(pool="big", runner=runner, **LOST if is_lost(runner) else {})
+            run = history.push(repo=f"acme/app{index % 8}", gap=3)
+            run.job(pool="big", runner=runner, **LOST if is_lost(runner) else {})
 
     jobs(112, lambda _: False)
     jobs(56, lambda runner: runner == "box-2")
-    assert [(finding["kind"], len(finding["subject"]["repos"])) for finding in history.findings()] == [("bad_runner", 8)]
+    assert [(each["kind"], len(each["subject"]["repos"])) for each in history.findings()] == [("bad_runner", 8)]
     jobs(224, lambda _: False)
     jobs(24, lambda _: True)
-    assert [finding["figures"]["failed"] for finding in history.findings() if finding["kind"] == "runner_outage"] == [24]
+    assert [each["figures"]["failed"] for each in history.findings() if each["kind"] == "runner_outage"] == [24]
 
 
 def test_isolated_blips_are_no_outage(history):
