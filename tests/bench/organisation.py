@@ -82,10 +82,13 @@ class Organisation(Bench):
             status, answer = call(url + path, TOKEN, json.dumps(record).encode())
             assert status == 200, answer
 
-        with self.served(store, "every 25s") as (url, scans):
+        with self.served(store, "every 30s") as (url, scans):
             wait_for(scans)
+            # Every repository is a copy, and so has a red just before this job on its pool.
             post("/api/records", 0)
-            full, after_one_run = wait_for(lambda: scans()[1:] and scans())[:2]
+            wait_for(lambda: scans()[1:])
+            post("/api/records", 1, pool="another", runner="another")
+            full, beside_reds, apart = wait_for(lambda: scans()[2:] and scans())[:3]
         with self.served(store, "every 1d") as (url, scans), ThreadPoolExecutor(20) as callers:
             wait_for(scans)
 
@@ -100,13 +103,14 @@ class Organisation(Bench):
                 f"example/shop{number % 50}", "--server", url))
         print_table([["Under `serve`", "Time", "Share of the first scan"], *(
             [name, f"{seconds:.2f} s", f"{seconds / full:.3f}"] for name, seconds in {
-                "The first scan": full, "A scan after one new run": after_one_run, "`gate`, alone": gate[0],
+                "The first scan": full, "A scan after one new run, beside a red of every repository": beside_reds,
+                "A scan after one new run on another pool": apart, "`gate`, alone": gate[0],
                 "`gate` with 20 callers, 95th percentile": gate[1], "`explain`, alone": explain[0],
                 "`explain` with 20 callers, 95th percentile": explain[1]}.items())])
 
     def workers(self):
         """From the start of the first until the round has ended."""
-        jobs = self.jobs(50 * sum(1 for _ in records_in(self.history("jobs-only"))))
+        jobs = self.jobs(50 * 4000, each=4000)
         rows, incidents = [["Workers, each on one core", "The analysis of a round", "Incidents"]], []
         with Postgres() as postgres:
             full = postgres.new_database()
