@@ -22,7 +22,7 @@ uint64_t id_in_store(const verdict::CacheKey& key) {
 }  // namespace
 
 SharedVerdicts::Found SharedVerdicts::find_or_claim(const verdict::CacheKey& key) {
-  const Found left{.is_left_to_another = true};
+  Found left{.is_left_to_another = true};
   Found own = memory_.find_or_claim(key);
   if (key.reds < kLeastRedsToShare) return is_for_another() ? left : own;
 
