@@ -10,6 +10,7 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from datetime import datetime, timedelta, timezone
 from pathlib import Path
 from statistics import median, quantiles
 
@@ -57,13 +58,13 @@ class Organisation(Bench):
 
     @contextmanager
     def served(self, store, schedule, core=None):
-        """Yields the address, and a function that gives how long each scan has taken."""
+        """Yields the address, and a function that gives how long each scan has taken. A worker gets a `core`."""
         config = self.folder / "organisation.yaml"
         config.write_text(json.dumps({"store": str(store), "schedule": schedule, "serve": {"token": TOKEN}}))
         held = ["taskset", "-c", str(core)] if core is not None else []
-        with tempfile.NamedTemporaryFile("w") as log, subprocess.Popen(
-                [*held, self.program, "serve", "--config", config, "--now", self.last_job()["finished_at"],
-                 "--listen", "127.0.0.1:0"], stderr=log) as process:
+        now = ["--now", self.last_job()["finished_at"]] if core is None else []
+        command = [*held, self.program, "serve", "--config", config, *now, "--listen", "127.0.0.1:0"]
+        with tempfile.NamedTemporaryFile("w") as log, subprocess.Popen(command, stderr=log) as process:
             said = Path(log.name).read_text
             try:
                 yield (wait_for(lambda: re.search(r"http://\S+", said()))[0],
@@ -108,9 +109,21 @@ class Organisation(Bench):
                 "`gate` with 20 callers, 95th percentile": gate[1], "`explain`, alone": explain[0],
                 "`explain` with 20 callers, 95th percentile": explain[1]}.items())])
 
+    def write_recent_copies(self, file):
+        """50 repositories of 4,000 jobs that ended an hour ago, since workers go by the clock."""
+        records = list(records_in(self.history("jobs-only")))[:4000]
+        last = max(datetime.fromisoformat(record["finished_at"]) for record in records)
+        shift = datetime.now(timezone.utc) - timedelta(hours=1) - last
+        for record in records:
+            record.update({key: f"{datetime.fromisoformat(time) + shift:%FT%TZ}" for key, time in record.items()
+                           if key.endswith("_at")})
+        file.write_text("".join(json.dumps({**record, "repo": f"example/shop{copy}"}) + "\n"
+                                for copy in range(50) for record in records))
+
     def workers(self):
         """From the start of the first until the round has ended."""
-        jobs = self.jobs(50 * 4000, each=4000)
+        jobs = self.folder / "recent.jsonl"
+        self.write_recent_copies(jobs)
         rows, incidents = [["Workers, each on one core", "The analysis of a round", "Incidents"]], []
         with Postgres() as postgres:
             full = postgres.new_database()
@@ -124,7 +137,8 @@ class Organisation(Bench):
                     while not sql(store, "SELECT 1 FROM rounds WHERE ended > 0"):
                         time.sleep(0.25)
                     seconds = time.perf_counter() - start
-                incidents.append(sql(store, "SELECT id, md5(body) FROM incidents ORDER BY id"))
+                listed = json.loads(printed(self.program, "incidents", "--all", "--db", store, "--format", "json"))
+                incidents.append(sorted((each["id"], each["title"], each["status"]) for each in listed))
                 rows.append([str(count), f"{seconds:.1f} s", f"{len(incidents[-1]):,}"])
         assert incidents[0] == incidents[1], "the incidents differ"
         print_table(rows)

@@ -157,10 +157,10 @@ class Bench:
             "Runs a day, to 90 pull requests": [
                 self.history("team", days=14, prs_per_day=9 * n, releases_per_day=5 * n) for n in (1, 10)]})
 
-    def jobs(self, count, each=None):
-        """Copies of one history with no tests, or of its first jobs, each under a repository of its own."""
+    def jobs(self, count):
+        """Copies of one history with no tests, each under a repository of its own."""
         def write(draft):
-            records = list(records_in(self.history("jobs-only")))[:each]
+            records = list(records_in(self.history("jobs-only")))
             with draft.open("w") as out:
                 for number in range(count):
                     copy, index = divmod(number, len(records))
