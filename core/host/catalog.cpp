@@ -17,10 +17,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-const fc_library& open_library(boost::dll::shared_library& library, const fs::path& file) {
+const fc_library& open_library(const fs::path& file) {
   constexpr const char* kSymbol = "flakecast_library";
+  boost::dll::shared_library library;
   std::error_code failure;
-  library.load(fs::absolute(file), failure, boost::dll::load_mode::rtld_now | boost::dll::load_mode::rtld_local);
+  // It is never unloaded: a call that was given up on may still run in it, and its static data is never freed.
+  namespace mode = boost::dll::load_mode;
+  library.load(fs::absolute(file), failure, mode::rtld_now | mode::rtld_local | static_cast<mode::type>(RTLD_NODELETE));
   if (failure) {
     const char* cause = dlerror();
     throw Error("it cannot be loaded: {}", cause ? cause : failure.message());
@@ -68,7 +71,6 @@ PluginEntry read_entry(const fc_plugin& raw) {
           parse_option_declarations(raw.options ? raw.options : "[]"),
           {},
           raw,
-          {},
           read_topics(raw),
           read_roles(raw)};
 }
@@ -99,15 +101,13 @@ void PluginCatalog::load_library(const fs::path& file, std::vector<model::Proble
   const CrashReporter reporter(printable_file);
   std::string name = file.stem().string();
   try {
-    const auto library = std::make_shared<boost::dll::shared_library>();
-    const fc_library& described = open_library(*library, file);
+    const fc_library& described = open_library(file);
     for (const fc_plugin* plugin : std::span(described.plugins, described.count)) {
       const fc_plugin raw = widened(plugin);
       if (raw.name) name = raw.name;
       PluginEntry entry = read_entry(raw);
       entry.file = file;
       entry.abi_minor = described.abi_minor;
-      entry.library = library;
       if (const PluginEntry* existing = find(entry.kind, entry.name)) {
         const auto reason =
             fmt::format("a {} of this name is already loaded from {}", kind_name(entry.kind), existing->file.string());

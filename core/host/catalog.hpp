@@ -17,7 +17,7 @@ using PluginKind = fc_kind;
 /// "source", "detector" or "sink"
 std::string_view kind_name(PluginKind kind);
 
-/// A plugin that has been loaded. Its library stays loaded while any copy of this lives.
+/// A plugin that has been loaded. Its library stays loaded until the process ends.
 struct PluginEntry {
   PluginKind kind;
   std::string name;
@@ -25,7 +25,6 @@ struct PluginEntry {
   std::vector<Option> options;
   std::filesystem::path file;
   fc_plugin functions;
-  std::shared_ptr<void> library;
   std::vector<std::string> topics{};                 ///< that a sink takes; empty for other kinds
   std::map<std::string, Role, std::less<>> roles{};  ///< of a detector's kinds of finding
   uint32_t abi_minor = FC_ABI_MINOR;
