@@ -19,6 +19,12 @@ limits:
 replay:
   weigh_again_after: [1h, 1d]       # to take in what the jobs after a red did
   clear_above: 0.995                # a red that one story explains this well is weighed again only on direct evidence
-  most_rounds: 6                    # over all reds, with hindsight
-  moved_above: 0.2                  # the sum of the changes in a red's weights
-  unsettled_share: 0.003            # the rounds end when fewer reds move
+
+hindsight:                          # how far a red moves is the sum of the changes in its weights
+  most_rounds: 6
+  unsettled_above: 0.2              # the rounds end when few reds move further
+  unsettled_share: 0.003            # that few
+  again_above: 0.02                 # from the third round, a red is weighed only if it has moved so far,
+  neighbours_again_above: 0.1       # or if a neighbour has moved so far
+  neighbours_each_side: 8           # among the repository's reds, in the order in which they finished
+  stretch: 4096                     # the fewest reds that are weighed in order, while other stretches stand still

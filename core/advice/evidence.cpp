@@ -59,7 +59,7 @@ std::string reason_for_test(const analysis::Analysis& analysis, const TestVerdic
   const verdict::TestBasis& basis = analysis.verdicts().basis_of(test);
   if (basis.marked) return fmt::format("it is marked as {}", to_string(test.cause));
   Evidence evidence;
-  for (Fact& fact : verdict::kinds::facts_of(*basis.counts)) {
+  for (Fact& fact : verdict::kinds::facts_of(basis.counts)) {
     if (std::vector<std::string>* side = side_of(fact, test.cause, evidence)) side->push_back(std::move(fact.text));
   }
   return evidence.pro.empty() ? "" : "it " + listed(evidence.pro);

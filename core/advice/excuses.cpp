@@ -155,7 +155,7 @@ bool Excuses::fails_again_on_change(RecordId id, const TestVerdict& test) const 
              return other.cause == cause::inherited && key_of(earlier, other.test) == key_of(id, test.test);
            });
   };
-  return analysis_.verdicts().basis_of(test).counts->retries_passed == 0 &&
+  return analysis_.verdicts().basis_of(test).counts.retries_passed == 0 &&
          std::ranges::any_of(failed_tries_.at(key_of(id, test.test)), [&](RecordId earlier) {
            return earlier < id && change_of(earlier) == change_of(id) && !was_inherited(earlier);
          });
@@ -206,7 +206,7 @@ std::optional<TestCount> Excuses::usual_tests(uint32_t series, RecordId before) 
 std::string Excuses::objection(const Verdict& job, const TestVerdict& test) const {
   constexpr const char* kNewWay = "it is flaky, but fails in a new way";
   const auto& [counts, marked, marked_in_run] = analysis_.verdicts().basis_of(test);
-  const bool is_unlike_its_flakes = counts->has_flaked && !counts->known_message;
+  const bool is_unlike_its_flakes = counts.has_flaked && !counts.known_message;
   constexpr const char* kAgain = "it has failed on this change before, and has not passed on this code";
   if (marked) {
     if (!policy_.excuse.contains(test.cause)) return fmt::format("it is marked as {}", to_string(test.cause));
@@ -214,12 +214,12 @@ std::string Excuses::objection(const Verdict& job, const TestVerdict& test) cons
     return is_unlike_its_flakes ? kNewWay : fails_again_on_change(job.record, test) ? kAgain : "";
   }
   if (!is_known(job.record, test.test)) return "the test is unknown: it has run on no other change";
-  const bool may_be_flake = test.cause == cause::flaky || (counts->new_message && test.cause != cause::inherited);
+  const bool may_be_flake = test.cause == cause::flaky || (counts.new_message && test.cause != cause::inherited);
   if (may_be_flake && (is_unlike_its_flakes || fails_in_a_new_way(job.record, test))) return kNewWay;
   if (test.cause == cause::flaky && fails_again_on_change(job.record, test)) return kAgain;
   if (has_plugins_clue(job.record, test))
     return policy_.trust_plugins ? doubt_about(test.cause, test.confidence, policy_) : "a plugin's clue is no excuse";
-  if (may_be_flake && !counts->known_message) return "it has no record of flaking like this";
+  if (may_be_flake && !counts.known_message) return "it has no record of flaking like this";
   if (test.cause == cause::inherited && !has_just_failed_so(job.record, test))
     return "no other change has lately failed it in these words";
   return doubt_about(test.cause, test.confidence, policy_);
@@ -230,9 +230,9 @@ bool Excuses::needs_retry(const Verdict& job, const TestVerdict& test) const {
   if (objection(job, test).empty()) return test.cause == cause::flaky && !marked_in_run;
   if (marked)
     return test.cause == cause::flaky && policy_.excuse.contains(cause::flaky) &&
-           (counts->known_message || !counts->has_flaked);
+           (counts.known_message || !counts.has_flaked);
   // However unsure the verdict is. Any other failure may pass alone only because another test has no part in the retry.
-  return policy_.excuse.contains(cause::flaky) && counts->known_message && is_known(job.record, test.test) &&
+  return policy_.excuse.contains(cause::flaky) && counts.known_message && is_known(job.record, test.test) &&
          !fails_in_a_new_way(job.record, test);
 }
 

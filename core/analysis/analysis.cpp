@@ -4,9 +4,9 @@
 
 namespace flakecast::analysis {
 
-Analysis::Analysis(TableBuilder records, const history::HistorySettings& settings, Time now)
+Analysis::Analysis(TableBuilder records, history::Relations relations, Time now)
     : records_(std::move(records)),
-      relations_(history::relate(records_.table(), settings)),
+      relations_(std::move(relations)),
       views_(std::make_unique<Views>(records_.table(), relations_)) {
   views_->raw.now = now || history().records().empty() ? now : time_of(history().records().back());
   views_->history = History(views_->raw);

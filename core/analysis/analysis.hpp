@@ -13,7 +13,7 @@ namespace flakecast::analysis {
 /// All that the stages made of some records. The engine fills it in; advice, reports and the dashboard read it.
 class Analysis {
  public:
-  Analysis(TableBuilder records, const history::HistorySettings& settings, Time now);
+  Analysis(TableBuilder records, history::Relations relations, Time now);
 
   /// Valid while this lives, even if it is moved.
   const History& history() const { return views_->history; }

@@ -1,6 +1,7 @@
 #include "engine/analysing.hpp"
 
 #include <flakecast/text.hpp>
+#include <flakecast/threads.hpp>
 #include <future>
 
 #include "dispatch/router.hpp"
@@ -30,10 +31,17 @@ verdict::VerdictCache* cache_for(const Task& task, history::Mode mode, const Ver
 analysis::Analysis judge_with(Task& task, Detectors& detectors, TableBuilder records, history::Mode mode,
                               VerdictInputs inputs) {
   task.settings().progress("weighing causes");
-  analysis::Analysis analysis(std::move(records), {task.config().trunk, mode}, task.as_of());
+  // Rules need no relations, and those are worked out on one thread.
+  history::Relations relations;
+  model::Clues clues;
+  on_threads(2, [&](unsigned thread) {
+    if (thread == 0) relations = history::relate(records.table(), {task.config().trunk, mode});
+    if (thread == 1) clues = task.rules().classify(records.table());
+  });
+  analysis::Analysis analysis(std::move(records), std::move(relations), task.as_of());
   const History& history = analysis.history();
   check_trunk(task, history);
-  analysis.clues = task.rules().classify(history);
+  analysis.clues = std::move(clues);
   detectors.add_clues(analysis, inputs.plugin_excuses);
   const auto is_generic = [&](std::string_view line) { return task.rules().is_generic(line); };
   const model::Overrides overrides = inputs.marks ? marks::overrides_from(task.marks(), history) : model::Overrides();

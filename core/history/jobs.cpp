@@ -29,6 +29,7 @@ class JobLinker {
       records_[job].push_back(id);
     }
     add_implied_passes();
+    out_.job_runs.reserve(out_.links.size());
     for (uint32_t job = 0; job < out_.jobs.size(); ++job) {
       out_.jobs[job].runs.first = out_.job_runs.size();
       if (out_.jobs[job].sharded) {

@@ -26,6 +26,8 @@ class Numbering {
     return entry == numbers_.end() ? kNone : entry->second;
   }
 
+  size_t size() const { return numbers_.size(); }
+
  private:
   tsl::robin_map<Key, uint32_t, boost::hash<Key>> numbers_;
 };

@@ -36,11 +36,14 @@ class RelationBuilder {
   }
 
   Relations finish() && {
+    sequences_ = {};
+    same_names_ = {};
     order_revisions();
-    gather(out_.runs, &Links::run);
-    gather(out_.revisions, &Links::revision);
-    gather(out_.sequences, &Links::sequence);
-    gather(out_.series, &Links::series);
+    out_.members.reserve(5 * out_.links.size());  // for these four, and for the runs of jobs
+    out_.gather(out_.runs, &Links::run);
+    out_.gather(out_.revisions, &Links::revision);
+    out_.gather(out_.sequences, &Links::sequence);
+    out_.gather(out_.series, &Links::series);
     add_implied_passes();
     link_jobs(table_, mode_, out_);
     link_renamed_jobs(table_, mode_, out_);
@@ -135,22 +138,6 @@ class RelationBuilder {
     }
     out_.revisions = std::move(sorted);
     for (Links& links : out_.links) links.revision = rank[links.revision];
-  }
-
-  /// Lists each group's records in `members`.
-  template <class Group>
-  void gather(std::vector<Group>& groups, uint32_t Links::* link) {
-    for (const Links& links : out_.links) ++groups[links.*link].records.count;
-    uint32_t next = out_.members.size();
-    for (Group& group : groups) {
-      group.records.first = next;
-      next += std::exchange(group.records.count, 0);
-    }
-    out_.members.resize(next);
-    for (RecordId id = 0; id < out_.links.size(); ++id) {
-      fc_range& range = groups[out_.links[id].*link].records;
-      out_.members[range.first + range.count++] = id;
-    }
   }
 
   /// A green record of a whole run stands for a pass of each job of its workflow that had no record in that run.

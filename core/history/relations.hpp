@@ -3,6 +3,7 @@
 #include <flakecast/history.hpp>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace flakecast::history {
@@ -28,6 +29,22 @@ struct Relations {
   std::vector<JobRun> job_runs;
   std::vector<TestAlias> test_aliases;
   std::vector<std::unique_ptr<std::string>> job_names;  ///< that the sharded jobs point to
+
+  /// Lists in `members` the records that link to each of the groups, which have none yet.
+  template <class Group>
+  void gather(std::vector<Group>& groups, uint32_t Links::* link) {
+    for (const Links& of_record : links) ++groups[of_record.*link].records.count;
+    uint32_t next = members.size();
+    for (Group& group : groups) {
+      group.records.first = next;
+      next += std::exchange(group.records.count, 0);
+    }
+    members.resize(next);
+    for (RecordId id = 0; id < links.size(); ++id) {
+      fc_range& range = groups[links[id].*link].records;
+      members[range.first + range.count++] = id;
+    }
+  }
 
   /// With no verdicts yet.
   fc_history view(const fc_table& table) const;

@@ -12,22 +12,16 @@ class Renumbering {
  public:
   uint32_t operator()(uint32_t original) {
     if (original == kNone) return kNone;
-    const auto [entry, is_new] = numbers_.try_emplace(original, originals_.size());
+    const auto [number, is_new] = numbers_.number({original});
     if (is_new) originals_.push_back(original);
-    return entry->second;
+    return number;
   }
 
-  void reserve(size_t count) { numbers_.reserve(count); }
   /// By their new numbers.
   const std::vector<uint32_t>& originals() const { return originals_; }
 
  private:
-  /// The numbers of one repository may be evenly spaced, and must not crowd into a few buckets.
-  struct Spread {
-    size_t operator()(uint32_t number) const { return number * 0x9E3779B97F4A7C15 >> 32; }
-  };
-
-  tsl::robin_map<uint32_t, uint32_t, Spread> numbers_;
+  Numbering<1> numbers_;
   std::vector<uint32_t> originals_;
 };
 
@@ -35,15 +29,12 @@ class Renumbering {
 class RelationCopier {
  public:
   RelationCopier(const History& whole, std::span<const RecordId> ids) : whole_(whole), ids_(ids) {
-    for (Renumbering* many : {&record_, &sequence_, &job_run_}) many->reserve(2 * ids.size());
-    for (const RecordId id : ids) {
-      record_(id);
-      out_.links.push_back(whole.links(id));
-    }
+    out_.links.reserve(ids.size());
+    for (const RecordId id : ids) out_.links.push_back(whole.links(id));
   }
 
   Relations copy() && {
-    copy_revisions();
+    number_revisions();
     copy_jobs();
     uint32_t reds = 0;
     for (Links& links : out_.links) {
@@ -52,68 +43,84 @@ class RelationCopier {
                revision_(links.revision),
                sequence_(links.sequence),
                links.verdict == kNone ? kNone : reds++,
-               job_run_(links.job_run)};
+               job_run_number(links.job_run)};
     }
-    copy_groups(whole_.runs(), run_, out_.runs);
-    copy_groups(whole_.sequences(), sequence_, out_.sequences);
+    copy_groups(whole_.runs(), run_.originals(), out_.runs, &Links::run);
+    copy_groups(whole_.revisions(), revision_.originals(), out_.revisions, &Links::revision);
+    copy_groups(whole_.sequences(), sequence_.originals(), out_.sequences, &Links::sequence);
+    copy_groups(whole_.series(), series_.originals(), out_.series, &Links::series);
+    copy_groups(whole_.job_runs(), original_job_runs_, out_.job_runs, &Links::job_run);
+    Renumbering change;
+    for (Revision& revision : out_.revisions) revision.change = change(revision.change);
     for (Sequence& sequence : out_.sequences) sequence.series = series_(sequence.series);
-    copy_groups(whole_.series(), series_, out_.series);
     for (Series& series : out_.series) renumber_origin(series, series_);
+    for (JobRun& run : out_.job_runs) run.job = job_(run.job);
     copy_aliases();
     return std::move(out_);
   }
 
  private:
+  RecordId record_number(RecordId original) const {
+    return original == kNone ? kNone : std::ranges::lower_bound(ids_, original) - ids_.begin();
+  }
+
+  uint32_t job_run_number(uint32_t original) {
+    const uint32_t job = whole_.job_runs()[original].job;
+    return out_.jobs[job_(job)].runs.first + (original - whole_.jobs()[job].runs.first);
+  }
+
   template <class Group>
-  void copy_groups(Array<Group> all, const Renumbering& numbers, std::vector<Group>& copies) {
-    copies.reserve(numbers.originals().size());
-    for (const uint32_t original : numbers.originals()) {
-      copies.emplace_back(all[original]).records.first = out_.members.size();
-      for (const RecordId id : whole_.records_of(all[original])) out_.members.push_back(record_(id));
+  void copy_groups(Array<Group> all, std::span<const uint32_t> originals, std::vector<Group>& copies,
+                   uint32_t Links::* link) {
+    copies.reserve(originals.size());
+    for (const uint32_t original : originals) copies.emplace_back(all[original]).records = {};
+    out_.gather(copies, link);
+    // A group may also list records that do not link to it: green whole runs.
+    for (size_t number = 0; number < copies.size(); ++number) {
+      const Array<RecordId> members = whole_.records_of(all[originals[number]]);
+      if (members.size() == copies[number].records.count) continue;
+      copies[number].records = {static_cast<uint32_t>(out_.members.size()), members.size()};
+      for (const RecordId id : members) out_.members.push_back(record_number(id));
     }
   }
 
   template <class SeriesOrJob>
   void renumber_origin(SeriesOrJob& item, Renumbering& numbers) {
-    item.first = record_(item.first);
-    item.renamed_at = record_(item.renamed_at);
+    item.first = record_number(item.first);
+    item.renamed_at = record_number(item.renamed_at);
     item.predecessor = numbers(item.predecessor);
   }
 
-  void copy_revisions() {
+  void number_revisions() {
     Renumbering seen;
     for (const Links& links : out_.links) seen(links.revision);
     std::vector<uint32_t> ascending = seen.originals();
     std::ranges::sort(ascending);
     for (const uint32_t revision : ascending) revision_(revision);
-    copy_groups(whole_.revisions(), revision_, out_.revisions);
-    Renumbering change;
-    for (Revision& revision : out_.revisions) revision.change = change(revision.change);
   }
 
   void copy_jobs() {
     for (const Links& links : out_.links) job_(whole_.job_runs()[links.job_run].job);
     for (const uint32_t original : job_.originals()) {
       Job& job = out_.jobs.emplace_back(whole_.jobs()[original]);
-      const uint32_t first = std::exchange(job.runs.first, job_run_.originals().size());
-      for (uint32_t run = first; run < first + job.runs.count; ++run) job_run_(run);
+      const uint32_t first = std::exchange(job.runs.first, original_job_runs_.size());
+      for (uint32_t run = first; run < first + job.runs.count; ++run) original_job_runs_.push_back(run);
     }
     for (Job& job : out_.jobs) renumber_origin(job, job_);
-    copy_groups(whole_.job_runs(), job_run_, out_.job_runs);
-    for (JobRun& run : out_.job_runs) run.job = job_(run.job);
   }
 
   void copy_aliases() {
     const Array<TestAlias> all = whole_.test_aliases();
     for (TestAlias alias : std::ranges::equal_range(all, whole_.record(ids_.front()).repo, {}, &TestAlias::repo)) {
-      alias.since = std::ranges::lower_bound(ids_, alias.since) - ids_.begin();
+      alias.since = record_number(alias.since);
       out_.test_aliases.push_back(alias);
     }
   }
 
   const History& whole_;
   std::span<const RecordId> ids_;
-  Renumbering record_, series_, run_, revision_, sequence_, job_, job_run_;
+  Renumbering series_, run_, revision_, sequence_, job_;
+  std::vector<uint32_t> original_job_runs_;
   Relations out_;
 };
 

@@ -1,1 +1,1 @@
-flakecast_stage(model PRIVATE Boost::headers OpenSSL::Crypto PkgConfig::re2)
+flakecast_stage(model tsl::robin_map PRIVATE Boost::headers OpenSSL::Crypto PkgConfig::re2)

@@ -1,8 +1,9 @@
 #pragma once
 
+#include <tsl/robin_map.h>
+
 #include <flakecast/history.hpp>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 namespace flakecast::model {
@@ -13,6 +14,6 @@ struct GivenClue : Clue {
   bool from_plugin = false;
 };
 
-using Clues = std::unordered_map<RecordId, std::vector<GivenClue>>;
+using Clues = tsl::robin_map<RecordId, std::vector<GivenClue>>;
 
 }  // namespace flakecast::model

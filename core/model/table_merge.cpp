@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <flakecast/text.hpp>
+#include <flakecast/threads.hpp>
 #include <numeric>
 #include <tuple>
 
@@ -21,6 +22,20 @@ void visit_in_order(uint32_t count, Key key, Visit visit) {
   for (uint32_t index = 0; index < count; ++index) keyed.emplace_back(key(index), index);
   std::ranges::stable_sort(keyed, {}, [](const auto& entry) -> const auto& { return entry.first; });
   for (const auto& entry : keyed) visit(entry.second);
+}
+
+/// Of very many, the halves are sorted at once.
+std::vector<std::pair<std::string_view, Name>> names_in_order(const Table& table) {
+  constexpr size_t kMany = 10'000;
+  std::vector<std::pair<std::string_view, Name>> names(table.raw().names.count);
+  for (Name name = 0; name < names.size(); ++name) names[name] = {table.text(name), name};
+  const auto text_of = &std::pair<std::string_view, Name>::first;
+  const std::array bounds{names.begin(), names.size() < kMany ? names.end() : names.begin() + std::ssize(names) / 2,
+                          names.end()};
+  for_each_in_parallel(names.size() < kMany ? 1 : 2,
+                       [&](size_t half) { std::ranges::stable_sort(bounds[half], bounds[half + 1], {}, text_of); });
+  std::ranges::inplace_merge(names, bounds[1], {}, text_of);
+  return names;
 }
 
 bool hides_another_job(std::span<const Copy> copies) {
@@ -77,9 +92,7 @@ class TableMerger {
   };
 
   void number_names_and_tests() {
-    visit_in_order(
-        from_.raw().names.count, [&](Name name) { return from_.text(name); },
-        [&](Name name) { translator_.name(name); });
+    for (const auto& [text, name] : names_in_order(from_)) translator_.name(name);
     const auto test_order = [&](TestId test) {
       return std::pair(translator_.name(from_.tests()[test].name), translator_.name(from_.tests()[test].variant));
     };

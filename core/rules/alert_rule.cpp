@@ -1,6 +1,7 @@
 #include "rules/alert_rule.hpp"
 
 #include <fmt/format.h>
+#include <tsl/robin_set.h>
 
 #include <algorithm>
 #include <flakecast/text.hpp>
@@ -67,25 +68,42 @@ std::vector<RecordId> AlertRule::tries_of(RecordId id, const History& history) c
 
 AlertRule::Groups AlertRule::observe(const History& history, Matcher& matcher) const {
   Groups groups;
-  const auto observation_for = [&](const RuleMatch& match) -> Observation* {
-    const std::optional<GroupKey> key = group_of(match);
-    if (!key) return nullptr;
-    std::vector<Observation>& group = groups[*key];
-    const RecordId id = match.candidate.id;
-    if (group.empty() || group.back().id != id) group.push_back({id, time_of(history.record(id))});
-    return &group.back();
-  };
+  std::vector<RecordId> unmatched;
   for (RecordId id = 0; id < history.records().size(); ++id) {
     const Candidate candidate{history, &history, id};
     if (Captures unused; among_ && !among_->holds(candidate, matcher, unused)) continue;
     std::vector<RuleMatch> matches = selector_.matches(candidate, matcher);
-    const bool is_miss = matches.empty() && is_decided(candidate.record()) && !tries_of(id, history).empty();
-    if (is_miss) observation_for({candidate});
+    if (matches.empty() && is_decided(candidate.record())) unmatched.push_back(id);
     for (RuleMatch& match : matches) {
-      if (Observation* observation = observation_for(match)) observation->matches.push_back(std::move(match));
+      const std::optional<GroupKey> key = group_of(match);
+      if (!key) continue;
+      std::vector<Observation>& group = groups[*key];
+      if (group.empty() || group.back().id != id) group.push_back({id, time_of(candidate.record())});
+      group.back().matches.push_back(std::move(match));
     }
   }
+  if (!groups.empty()) add_misses(unmatched, history, groups);
   return groups;
+}
+
+void AlertRule::add_misses(std::span<const RecordId> unmatched, const History& history, Groups& groups) const {
+  // Most records are in no group that has a match, and the names of one field show that without a look at any text.
+  std::vector<std::pair<const RuleField*, tsl::robin_set<Name>>> names_in_groups;
+  for (size_t part = 0; part < group_by_.size(); ++part) {
+    const std::optional<RuleField>& field = group_by_[part].field;
+    if (!field || !field->interned) continue;
+    auto& names = names_in_groups.emplace_back(&*field, 0).second;
+    for (const auto& group : groups) names.insert(history.find_name(group.first[part]));
+  }
+  for (const RecordId id : unmatched) {
+    const RuleMatch miss{{history, &history, id}};
+    const auto may_fit = [&](const auto& part) { return part.second.contains(part.first->interned(miss.candidate)); };
+    if (!std::ranges::all_of(names_in_groups, may_fit) || tries_of(id, history).empty()) continue;
+    const std::optional<GroupKey> key = group_of(miss);
+    if (const auto group = key ? groups.find(*key) : groups.end(); group != groups.end())
+      group->second.push_back({id, time_of(history.record(id))});
+  }
+  for (auto& group : groups) std::ranges::sort(group.second, {}, &Observation::id);
 }
 
 Subject AlertRule::subject_of(const GroupKey& key) const {

@@ -46,14 +46,16 @@ model::Clues RuleBook::classify(const Table& table) const {
   constexpr uint32_t kLeastRecordsAThread = 2'000;
   const uint64_t count = table.records().size();
   std::vector<model::Clues> parts(std::min<uint64_t>(usable_cores(), 1 + count / kLeastRecordsAThread));
-  on_threads(parts.size(), [&](unsigned part) {
+  for_each_in_parallel(parts.size(), [&](size_t part) {
     Matcher matcher(rules_->prefixes);
     for (RecordId id = count * part / parts.size(); id < count * (part + 1) / parts.size(); ++id) {
       if (!is_red(table.record(id))) continue;
       for (const ClassifyRule& rule : rules_->classify) rule.add_clues(table, id, matcher, parts[part]);
     }
   });
-  for (model::Clues& part : std::span(parts).subspan(1)) parts.front().merge(part);
+  for (model::Clues& part : std::span(parts).subspan(1)) {
+    for (auto red = part.begin(); red != part.end(); ++red) parts.front().emplace(red.key(), std::move(red.value()));
+  }
   return std::move(parts.front());
 }
 

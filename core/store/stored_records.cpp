@@ -44,21 +44,32 @@ class RecordDecoder {
   explicit RecordDecoder(Connection& connection) : rosters_(connection, records_) {}
 
   void add(const RecordKey& key, const RecordRow& row) {
-    const RosterReader::Roster& roster = rosters_.load(row.roster);
-    Record record{};
-    record.repo = records_.name(key.repo);
-    record.run_id = records_.name(key.run_id);
-    record.attempt = key.attempt;
-    record.job = records_.name(key.job);
-    record.job_id = records_.name(key.job_id);
-    record.roster = roster.index;
-    record.order = roster.order;
-    decode_record_body(row.body, record, roster.tests, records_);
+    add({key.repo, key.run_id, key.job, key.job_id}, key.attempt, row.roster, row.body);
+  }
+  void add(const Row& row) {
+    add({row.bytes(0), row.bytes(1), row.bytes(3), row.bytes(4)}, row.integer(2), row.integer(6), row.bytes(7));
   }
 
   Table table() const { return records_.table(); }
 
  private:
+  struct Names {
+    std::string_view repo, run_id, job, job_id;
+  };
+
+  void add(Names names, int64_t attempt, int64_t roster_id, std::string_view body) {
+    const RosterReader::Roster& roster = rosters_.load(roster_id);
+    Record record{};
+    record.repo = records_.name(names.repo);
+    record.run_id = records_.name(names.run_id);
+    record.attempt = attempt;
+    record.job = records_.name(names.job);
+    record.job_id = records_.name(names.job_id);
+    record.roster = roster.index;
+    record.order = roster.order;
+    decode_record_body(body, record, roster.tests, records_);
+  }
+
   TableBuilder records_;
   RosterReader rosters_;
 };
@@ -175,7 +186,7 @@ void Store::load_records(model::Window window, model::Collector& into, const mod
   constexpr size_t kRecordsInBatch = 50'000;
   std::optional<RecordDecoder> batch(*connection_);
   const auto add = [&](const Row& row) {
-    batch->add(key_in(row), rest_in(row));
+    batch->add(row);
     if (batch->table().records().size() < kRecordsInBatch) return;
     into.add(batch->table());
     batch.emplace(*connection_);

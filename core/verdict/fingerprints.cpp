@@ -119,7 +119,8 @@ std::unordered_map<Name, size_t> hash_neighbours(const History& whole, const ind
   }
   std::unordered_map<Name, size_t> sums;
   std::vector<size_t> before;  // the sum over the starts before each
-  for (const std::vector<index::JobStart>& starts : shared.machines.all()) {
+  for (uint32_t machine = 0; machine < shared.machines.size(); ++machine) {
+    const std::span<const index::JobStart> starts = shared.machines.starts(machine);
     std::map<Name, RedStretch> stretches;
     before.assign(1, 0);
     for (size_t at = 0; at < starts.size(); ++at) {

@@ -9,8 +9,6 @@
 namespace flakecast::verdict {
 namespace {
 
-using evidence::Counts;
-
 /// Names each field once, for both directions.
 void visit_job(auto& wire, auto& job, auto& basis) {
   wire.plain(job.cause, job.confidence, job.p_retry_pass, job.weights, job.no_runner, job.p_own_fault, basis.marked,
@@ -23,25 +21,21 @@ void visit_fact(auto& wire, auto& fact) {
   wire.text(fact.text);
 }
 
-void visit_test(auto& wire, auto& test, auto& basis) {
-  wire.plain(test.cause, test.confidence, test.weights, basis.marked, basis.marked_in_run);
-  wire.text(test.text.line);
-  wire.text(test.text.signature);
-  wire.counts(basis.counts);
-}
-
-/// A text or a set of counts is written as a number, and in full after it the first time.
+/// A text or a verdict of tests is written as a number, and in full after it the first time.
 class Packer {
  public:
-  void add(const Verdicts& verdicts, uint32_t red) {
+  void add(const Verdicts& verdicts, const History& whole, uint32_t red) {
     const Verdict& job = verdicts.jobs[red];
     const JobBasis& basis = verdicts.job_bases[red];
     visit_job(*this, job, basis);
     out_.number(basis.facts.size());
     for (const KeptFact& fact : basis.facts) visit_fact(*this, fact);
-    const auto tests = std::span(verdicts.tests).subspan(job.tests.first, job.tests.count);
-    out_.number(std::ranges::find(tests, basis.test, &TestVerdict::test) - tests.begin());
-    for (const TestVerdict& test : tests) visit_test(*this, test, verdicts.basis_of(test));
+    const std::vector<Array<Result>> tests = failed_tests(whole, whole.record(job.record));
+    out_.number(std::ranges::find(tests, basis.test, [](Array<Result> tries) { return tries.back().test; }) -
+                tests.begin());
+    for (const SharedTestVerdict* test : std::span(verdicts.shared).subspan(job.tests.first, job.tests.count)) {
+      if (is_new(tests_, test)) plain(*test);
+    }
   }
 
   void plain(const auto&... values) { (out_.bytes({reinterpret_cast<const char*>(&values), sizeof values}), ...); }
@@ -49,10 +43,6 @@ class Packer {
   void text(std::string_view value) {
     if (is_new(texts_, value)) out_.text(value);
   }
-  void counts(const Counts* value) {
-    if (is_new(counts_, value)) plain(*value);
-  }
-
   std::string take() { return out_.take(); }
 
  private:
@@ -64,7 +54,7 @@ class Packer {
 
   model::WireWriter out_;
   tsl::robin_map<std::string_view, uint32_t> texts_;
-  std::unordered_map<const Counts*, uint32_t> counts_;
+  std::unordered_map<const SharedTestVerdict*, uint32_t> tests_;
 };
 
 class Unpacker {
@@ -80,12 +70,12 @@ class Unpacker {
     for (KeptFact& fact : facts) visit_fact(*this, *std::construct_at(&fact));
     basis.facts = facts;
     const size_t clearest = in_.below(job.tests.count + 1);
-    for (uint32_t place = job.tests.first; const Array<Result> tries : failed_tests(whole, whole.record(job.record))) {
-      verdicts.tests[place].test = tries.back().test;
-      visit_test(*this, verdicts.tests[place], verdicts.test_bases[place]);
-      ++place;
+    basis.test = clearest < job.tests.count ? failed_tests(whole, whole.record(job.record))[clearest].back().test : kNone;
+    for (const SharedTestVerdict*& test : std::span(verdicts.shared).subspan(job.tests.first, job.tests.count)) {
+      const size_t number = in_.below(tests_.size() + 1);
+      if (number == tests_.size()) plain(*tests_.emplace_back(allocator_.new_object<SharedTestVerdict>()));
+      test = tests_[number];
     }
-    basis.test = clearest < job.tests.count ? verdicts.tests[job.tests.first + clearest].test : kNone;
   }
 
   void plain(auto&... values) {
@@ -105,24 +95,19 @@ class Unpacker {
     }
     value = texts_[number];
   }
-  void counts(const Counts*& value) {
-    const size_t number = in_.below(counts_.size() + 1);
-    if (number == counts_.size()) plain(*counts_.emplace_back(allocator_.new_object<Counts>()));
-    value = counts_[number];
-  }
 
  private:
   model::WireReader in_;
   std::pmr::polymorphic_allocator<> allocator_;
   std::vector<std::string_view> texts_;
-  std::vector<Counts*> counts_;
+  std::vector<SharedTestVerdict*> tests_;
 };
 
 }  // namespace
 
-PackedVerdicts pack_verdicts(const Verdicts& verdicts, std::span<const uint32_t> reds) {
+PackedVerdicts pack_verdicts(const Verdicts& verdicts, const History& whole, std::span<const uint32_t> reds) {
   Packer packer;
-  for (const uint32_t red : reds) packer.add(verdicts, red);
+  for (const uint32_t red : reds) packer.add(verdicts, whole, red);
   std::string bytes = packer.take();
   bytes.shrink_to_fit();
   return std::make_shared<const std::string>(std::move(bytes));

@@ -8,7 +8,7 @@
 namespace flakecast::verdict {
 
 /// `reds` are the numbers of the repository's.
-PackedVerdicts pack_verdicts(const Verdicts& verdicts, std::span<const uint32_t> reds);
+PackedVerdicts pack_verdicts(const Verdicts& verdicts, const History& whole, std::span<const uint32_t> reds);
 
 /// Fills the places of those reds, and returns what they point into. Throws Error if the bytes do not fit them.
 std::unique_ptr<std::pmr::memory_resource> unpack_verdicts(std::string_view packed, const History& whole,

@@ -2,7 +2,6 @@
 
 #include <functional>
 #include <queue>
-#include <set>
 
 #include "verdict/evidence/story_forecast.hpp"
 
@@ -22,15 +21,13 @@ class Replay {
 
   /// As of the record that has just arrived, or else of the whole history.
   evidence::Context context_of(const index::Red& red) const {
-    return {parameters_, seen_, beliefs_, rates_, horizon_, red};
+    return {parameters_, seen_, reader_, rates_, horizon_, red};
   }
 
  private:
   RecordId end_in_whole() const;
   void find_direct_verdict(const index::Red& red);
-  /// Returns how far the weights moved.
-  double update(const index::Red& red);
-  bool is_clear(const index::Red& red) const;
+  void update(const index::Red& red);
   void mark_related_reds(RecordId id);
   /// False if none was due.
   bool update_due_reds();
@@ -41,11 +38,12 @@ class Replay {
   const History& history_;
   index::Horizon horizon_{};
   evidence::Beliefs beliefs_;
+  const evidence::BeliefReader reader_{beliefs_};
   evidence::RepositoryRates rates_;
   evidence::StoryForecast forecast_;
 
   std::vector<std::vector<RecordId>> weighed_of_revision_;
-  std::set<RecordId> due_;
+  std::vector<RecordId> due_;  ///< in any order, and with repeats
   using Reminder = std::pair<Time, RecordId>;
   std::priority_queue<Reminder, std::vector<Reminder>, std::greater<>> reminders_;
 };

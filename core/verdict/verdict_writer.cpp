@@ -1,5 +1,7 @@
 #include "verdict/verdict_writer.hpp"
 
+#include <boost/container/flat_map.hpp>
+
 #include "verdict/decision/decision.hpp"
 #include "verdict/decision/reasons.hpp"
 
@@ -33,24 +35,23 @@ void VerdictWriter::write(const evidence::Context& context) {
 }
 
 void VerdictWriter::write_tests(const evidence::Context& context, const learning::Estimate& estimate, uint32_t first) {
-  std::unordered_map<const evidence::Counts*, const evidence::Counts*> kept;
+  boost::container::flat_map<const evidence::FailureBelief*, const SharedTestVerdict*> kept;
   for (uint32_t place = first; const index::Failure& failure : context.red.failures) {
     const evidence::FailureBelief& belief = context.beliefs.of(failure);
-    const decision::Decision decided = decision::decide_test(context, estimate, failure);
-    const evidence::Counts*& counts = kept[&belief.counts()];
-    if (!counts) counts = allocator_.new_object<evidence::Counts>(belief.counts());
-    verdicts_.tests[place] = {failure.test, decided.cause, decided.confidence, decided.weights,
-                              text_of(context, failure)};
-    verdicts_.test_bases[place++] = {counts, context.belief().weighed && belief.overridden,
-                                     belief.overridden && belief.overridden->names_run};
+    const SharedTestVerdict*& shared = kept[&belief];
+    if (!shared) {
+      const decision::Decision decided = decision::decide_test(context, estimate, failure);
+      const TestBasis basis{belief.counts, context.belief().weighed && belief.overridden,
+                            belief.overridden && belief.overridden->names_run};
+      shared = allocator_.new_object<SharedTestVerdict>(decided.cause, decided.confidence, decided.weights, basis);
+    }
+    verdicts_.shared[place++] = shared;
   }
 }
 
 FailureText VerdictWriter::text_of(const evidence::Context& context, const index::Failure& failure) {
   const index::Signatures& signatures = context.seen.shared.signatures;
-  if (failure.signature != last_signature_.first)
-    last_signature_ = {failure.signature, keep(signatures.texts()[failure.signature])};
-  return {to_abi(signatures.first_line(failure.message)), to_abi(last_signature_.second)};
+  return {to_abi(signatures.first_line(failure.message)), to_abi(keep(signatures.texts()[failure.signature]))};
 }
 
 std::string_view VerdictWriter::keep(std::string_view text) {

@@ -28,7 +28,6 @@ class VerdictWriter {
   std::unique_ptr<std::pmr::memory_resource> memory_ = std::make_unique<std::pmr::monotonic_buffer_resource>();
   std::pmr::polymorphic_allocator<> allocator_{memory_.get()};
   tsl::robin_set<std::string_view> texts_;
-  std::pair<uint32_t, std::string_view> last_signature_{};
 };
 
 }  // namespace flakecast::verdict

@@ -23,10 +23,25 @@ Verdicts empty_verdicts(const History& history, bool with_examples) {
     tests += verdict.tests.count;
   }
   verdicts.job_bases.resize(verdicts.jobs.size());
-  verdicts.tests.resize(tests);
-  verdicts.test_bases.resize(tests);
+  verdicts.shared.resize(tests);
   if (with_examples) verdicts.examples.resize(verdicts.jobs.size());
   return verdicts;
+}
+
+/// It comes last, when the memory of the indexes is free again: there may be millions.
+void list_test_verdicts(const History& history, const index::Signatures& signatures, Verdicts& verdicts) {
+  verdicts.signatures = signatures.texts();
+  verdicts.tests.reserve(verdicts.shared.size());
+  for (const Verdict& job : verdicts.jobs) {
+    if (job.tests.count == 0) continue;
+    for (const Array<Result> tries : failed_tests(history, history.record(job.record))) {
+      const SharedTestVerdict& shared = *verdicts.shared[verdicts.tests.size()];
+      const Name message = tries.back().message;
+      verdicts.tests.push_back(
+          {tries.back().test, shared.cause, shared.confidence, shared.weights,
+           {to_abi(signatures.first_line(message)), to_abi(verdicts.signatures[signatures.of(message)])}});
+    }
+  }
 }
 
 /// Gets each repository's verdicts from the cache, or else by weighing it. Several may be got at once.
@@ -39,12 +54,16 @@ class VerdictGatherer {
   Verdicts gather() && {
     std::vector<uint8_t> is_done(repositories_.size());
     for_each_in_parallel(is_done.size(), [&](size_t number) { is_done[number] = get(number, true); });
-    // No process waits for another, which may be frozen.
-    if (request_.cache && !request_.cache->is_for_another()) {
-      for_each_in_parallel(is_done.size(), [&](size_t number) {
-        if (!is_done[number]) get(number, false);
-      });
+    if (request_.cache && request_.cache->is_for_another()) {
+      Verdicts none;
+      none.repositories_weighed = weighed_;
+      return none;
     }
+    // No process waits for another, which may be frozen.
+    for_each_in_parallel(is_done.size(), [&](size_t number) {
+      if (!is_done[number]) get(number, false);
+    });
+    list_test_verdicts(whole_, shared_.signatures, verdicts_);
     for (Verdicts::Memory& part : memory_) std::ranges::move(part, std::back_inserter(verdicts_.memory));
     verdicts_.repositories_weighed = weighed_;
     return std::move(verdicts_);
@@ -68,7 +87,7 @@ class VerdictGatherer {
     if (found.is_left_to_another && may_leave) return false;
     if (!found.verdicts) {
       weigh(number);
-      request_.cache->keep(key, pack_verdicts(verdicts_, reds));
+      request_.cache->keep(key, pack_verdicts(verdicts_, whole_, reds));
     } else if (!request_.cache->is_for_another()) {
       memory_[number].push_back(unpack_verdicts(*found.verdicts, whole_, reds, verdicts_));
     }

@@ -12,9 +12,17 @@ namespace flakecast::verdict {
 
 /// What one test's verdict rests on.
 struct TestBasis {
-  const evidence::Counts* counts = nullptr;  ///< shared by the tests of a job that were weighed as one
-  bool marked = false;                       ///< a person gave the verdict
-  bool marked_in_run = false;                ///< and did so for this very run
+  evidence::Counts counts{};
+  bool marked = false;         ///< a person gave the verdict
+  bool marked_in_run = false;  ///< and did so for this very run
+};
+
+/// The verdict of the tests of a job that were weighed as one.
+struct SharedTestVerdict {
+  Cause cause = cause::unknown;
+  double confidence = 0;
+  Weights weights{};
+  TestBasis basis{};
 };
 
 /// An evidence::Fact that has been used.
@@ -40,13 +48,14 @@ struct Verdicts {
   std::vector<Verdict> jobs;
   std::vector<TestVerdict> tests;
   std::vector<JobBasis> job_bases;          ///< one for each of `jobs`
-  std::vector<TestBasis> test_bases;        ///< one for each of `tests`
+  std::vector<const SharedTestVerdict*> shared;  ///< one for each of `tests`
+  std::vector<std::string> signatures;
   std::vector<learning::Example> examples;  ///< one for each of `jobs`, if they were asked for
   Memory memory;
   size_t repositories_weighed = 0;  ///< the others had no reds, or came from a cache
 
   const JobBasis& basis_of(const Verdict& verdict) const { return job_bases[&verdict - jobs.data()]; }
-  const TestBasis& basis_of(const TestVerdict& verdict) const { return test_bases[&verdict - tests.data()]; }
+  const TestBasis& basis_of(const TestVerdict& verdict) const { return shared[&verdict - tests.data()]->basis; }
 };
 
 /// All that the verdicts draw on, besides the history.

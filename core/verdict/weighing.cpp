@@ -1,5 +1,8 @@
 #include "verdict/weighing.hpp"
 
+#include <boost/container/small_vector.hpp>
+
+#include "verdict/decision/overrides.hpp"
 #include "verdict/evidence/clues.hpp"
 #include "verdict/evidence/confinement.hpp"
 #include "verdict/evidence/flake_history.hpp"
@@ -35,10 +38,10 @@ class Weighing {
 
   void run() {
     evidence::RedBelief& belief = beliefs_.of(red_);
-    const std::vector<Group> groups = group_failures();
+    const Groups groups = group_failures();
     belief.groups.clear();
     inference::RedOdds odds;
-    for (const Group& group : groups) odds.groups.push_back(weigh_group(group, belief.groups));
+    for (const Group& group : groups) odds.groups.push_back(weigh_group(group, belief.groups.emplace_back()));
     weigh_machines(odds, belief.machines);
     // Beside failing tests, a clue to broken code may be about a fault that no test shows.
     if (in_tests_)
@@ -48,9 +51,9 @@ class Weighing {
     const inference::RedWeights result = normalise(odds);
     for (size_t at = 0; at < groups.size(); ++at) {
       const auto& [weights, machine, p_other_cause] = result.groups[at];
-      for (const Member& member : groups[at]) {
-        beliefs_.of(*member.failure).weights = weights;
-        beliefs_.of(*member.failure).p_other_cause = p_other_cause;
+      for (const Member& member : groups[at].weighed) {
+        member.belief->weights = weights;
+        member.belief->p_other_cause = p_other_cause;
       }
       belief.groups[at].weights = {inference::code_weight(weights), weights.chance, machine};
     }
@@ -64,18 +67,22 @@ class Weighing {
  private:
   struct Member {
     const Failure* failure;
+    evidence::FailureBelief* belief;
     inference::FailureOdds odds;
   };
   /// Failures that favour the same story, and so are one event and not many.
-  using Group = std::vector<Member>;
+  struct Group {
+    boost::container::small_vector<Member, 1> weighed;
+    boost::container::small_vector<const Failure*, 1> all;
+  };
+  using Groups = boost::container::static_vector<Group, inference::kFavourites>;
 
   /// The largest first. Of many tests that fail together only some are weighed, and the rest take their odds.
-  std::vector<Group> group_failures() {
+  Groups group_failures() {
     const size_t most = p_.count("limits.tests_weighed"_p);
     const size_t most_ordinary = p_.count("limits.ordinary_tests_weighed"_p);
-    std::vector<evidence::FailureEvidence>& found = beliefs_.of(red_).evidence;
-    found.resize(std::min(red_.failures.size(), 2 * std::max(most, most_ordinary)));
-    std::vector<Group> groups(inference::kFavourites);
+    const std::span<evidence::FailureBelief> room = beliefs_.room_of(red_);
+    std::array<Group, inference::kFavourites> by_favourite;
     std::array<size_t, 2> weighed{};
     std::array<Member, 2> last{};
     for (const Failure& failure : red_.failures) {
@@ -84,31 +91,35 @@ class Weighing {
       Member& model = last[stands_out];
       if (weighed[stands_out] <
           (stands_out || model.odds.favourite != inference::kNoFavourite ? most : most_ordinary)) {
-        model = {&failure, weigh_failure(failure, found[weighed[0] + weighed[1]])};
+        evidence::FailureBelief& belief = room[weighed[0] + weighed[1]];
+        model = {&failure, &belief, weigh_failure(failure, belief)};
+        by_favourite[model.odds.favourite].weighed.push_back(model);
         ++weighed[stands_out];
-      } else {
-        copy_evidence(beliefs_.of(*model.failure), beliefs_.of(failure));
       }
-      groups[model.odds.favourite].push_back({&failure, model.odds});
+      beliefs_.assign(failure, *model.belief);
+      by_favourite[model.odds.favourite].all.push_back(&failure);
     }
-    std::erase_if(groups, [](const Group& group) { return group.empty(); });
-    std::ranges::stable_sort(groups, std::greater(), &Group::size);
+    Groups groups;
+    const auto size_of = [](const Group& group) { return group.all.size(); };
+    for (Group& group : by_favourite) {
+      if (!group.all.empty())
+        groups.insert(std::ranges::upper_bound(groups, size_of(group), std::greater(), size_of), std::move(group));
+    }
     return groups;
   }
 
   /// True if the test has another failure nearby that no machine explains.
   bool failed_lately(const Failure& failure) const {
-    const auto nearby = context_.occurrences(failure, p_.count("groups.nearby_failures"_p));
-    return std::ranges::any_of(nearby, [&](const index::Occurrence& other) {
-      const Time gap = std::abs(time_of(context_.history().record(other.record)) - time_of(context_.record()));
-      return other.record != red_.record && gap < p_.seconds("groups.nearby"_p) && other.failure &&
-             inference::machine_weight(beliefs_.of(*other.failure).weights) < p_["groups.nearby_machine_below"_p];
-    });
-  }
-
-  static void copy_evidence(const evidence::FailureBelief& from, evidence::FailureBelief& to) {
-    to.evidence = from.evidence;
-    to.p_same_appearance = from.p_same_appearance;
+    const auto counts = [&](const Failure* other) {
+      if (!other || other->record == red_.record) return false;
+      const Time gap = std::abs(time_of(context_.history().record(other->record)) - time_of(context_.record()));
+      return gap < p_.seconds("groups.nearby"_p) &&
+             inference::machine_weight(context_.beliefs.of(*other).weights) < p_["groups.nearby_machine_below"_p];
+    };
+    // The previous one is among the nearest, and much quicker to find where thousands of tests fail.
+    return counts(context_.seen.failures.previous(failure)) ||
+           std::ranges::any_of(context_.occurrences(failure, p_.count("groups.nearby_failures"_p)), counts,
+                               &index::Occurrence::failure);
   }
 
   inference::CodeEvidence observe_code(const Failure& failure, evidence::Counts& counts) const {
@@ -121,7 +132,7 @@ class Weighing {
     return code;
   }
 
-  inference::FailureOdds weigh_failure(const Failure& failure, evidence::FailureEvidence& found) {
+  inference::FailureOdds weigh_failure(const Failure& failure, evidence::FailureBelief& belief) {
     evidence::Counts counts;
     const inference::ChanceEvidence flakes = observe_flakes(context_, failure);
     const inference::ChanceStory chance = weigh_chance(p_, flakes);
@@ -151,9 +162,7 @@ class Weighing {
     if (in_tests_ && !counts.has_flaked)
       counts.flakes_of_others = context_.rates.flakes_with(red_.record, failure.signature);
 
-    evidence::FailureBelief& belief = beliefs_.of(failure);
-    found = {counts, chance.rate, priors.change, code.trunk_odds};
-    belief.evidence = &found;
+    belief = {.change_prior = priors.change, .trunk_odds = code.trunk_odds, .flake_rate = chance.rate, .counts = counts};
     belief.p_same_appearance = std::min(
         1.0, flakes.message_frequency * lift * (in_tests_ || red_.ending == index::kAtOnce ? 1 : ending_[kCode]));
     const auto clue = [&](Cause cause) { return clue_factor(context_, cause, failure.test); };
@@ -165,29 +174,27 @@ class Weighing {
 
   double chance_that_others_flake(const Member& lead, const Group& group) const {
     if (!in_tests_ || lead.odds.favourite != inference::kFavoursChance ||
-        group.size() > p_.count("limits.tests_weighed"_p))
+        group.all.size() > p_.count("limits.tests_weighed"_p))
       return 0;
     double all = 1;
-    for (const Member& member : group) {
-      if (&member == &lead) continue;
-      all *= std::min(
-          1.0, std::max(member.odds.chance, chance_of_failing_together(context_, *lead.failure, *member.failure)));
+    for (const Failure* failure : group.all) {
+      if (failure == lead.failure) continue;
+      const Member& model = *std::ranges::find(group.weighed, &beliefs_.of(*failure), &Member::belief);
+      all *= std::min(1.0, std::max(model.odds.chance, chance_of_failing_together(context_, *lead.failure, *failure)));
     }
     return all;
   }
 
-  /// Adds the group to `weighed`, as yet without its weights.
-  inference::GroupOdds weigh_group(const Group& group, std::vector<evidence::GroupBelief>& weighed) {
+  /// Sets `belief`, as yet without its weights.
+  inference::GroupOdds weigh_group(const Group& group, evidence::GroupBelief& belief) {
     const Member& lead =
-        *std::ranges::max_element(group, {}, [](const Member& m) { return m.odds.change + m.odds.trunk; });
-    evidence::GroupBelief& belief = weighed.emplace_back(evidence::GroupBelief{lead.failure->signature, {}, {}});
+        *std::ranges::max_element(group.weighed, {}, [](const Member& m) { return m.odds.change + m.odds.trunk; });
+    belief = {lead.failure->signature, {}, {}};
     inference::ByOrigin appearance = ending_;
     if (in_tests_) {
-      std::vector<const Failure*> tests(group.size());
-      std::ranges::transform(group, tests.begin(), &Member::failure);
-      belief.shape = shape_of(context_, tests);
+      belief.shape = shape_of(context_, {group.all.data(), group.all.size()});
       appearance = context_.rates.shape(red_.record, *belief.shape);
-      for (const Failure* test : tests) beliefs_.of(*test).p_same_appearance *= appearance[kCode];
+      for (const Member& member : group.weighed) member.belief->p_same_appearance *= appearance[kCode];
     }
     const TestId test = lead.failure->test;
     const bool has_own_clue = heaviest_clue(red_, cause::infra, test) != heaviest_clue(red_, cause::infra);
@@ -197,9 +204,9 @@ class Weighing {
                                       .others_flake = chance_that_others_flake(lead, group),
                                       .in_tests = in_tests_,
                                       .is_mass_failure = is_mass_failure(context_),
-                                      .is_largest = weighed.size() == 1,
+                                      .is_largest = beliefs_.of(red_).groups.size() == 1,
                                       .has_jobs_signature = belief.signature == red_.signature,
-                                      .members = group.size(),
+                                      .members = group.all.size(),
                                       .failures_in_job = red_.failures.size(),
                                       .tests_in_job = tests_in_job_,
                                       .clue_infra = has_own_clue ? clue_factor(context_, cause::infra, test) : 1});
@@ -223,7 +230,7 @@ class Weighing {
     // Where nothing is known of the machines, a fault of one is no different from a flake of the job.
     odds.blip = in_tests_ || says_anything_of_machine(context_) ? rates.blip_rate(red_.record) : inference::kSmallest;
     // A change that kills its runner every time looks like the machine's fault.
-    const bool is_confined = !in_tests_ && beliefs_.of(red_.failures.front()).counts().confined;
+    const bool is_confined = !in_tests_ && beliefs_.of(red_.failures.front()).counts.confined;
     if (is_confined) odds.machines[index::kPool] = {};
     const double by_clue = is_confined ? 1 : clue_factor(context_, cause::infra);
     odds.machine_appearance = ending_[kMachine] * (red_.no_runner ? p_["machine.no_runner_factor"_p] : by_clue);
@@ -239,8 +246,33 @@ class Weighing {
   inference::CodePriors priors_{};
 };
 
+double distance(const Weights& a, const Weights& b) {
+  return std::abs(a.change - b.change) + std::abs(a.trunk - b.trunk) + std::abs(a.chance - b.chance) +
+         std::abs(a.blip - b.blip) + std::abs(a.runner - b.runner) + std::abs(a.pool - b.pool);
+}
+
 }  // namespace
 
-void weigh(const evidence::Context& context, evidence::Beliefs& beliefs) { Weighing(context, beliefs).run(); }
+double weigh(const evidence::Context& context, evidence::Beliefs& beliefs, evidence::RepositoryRates& rates) {
+  const index::Red& red = context.red;
+  evidence::RedBelief& belief = beliefs.of(red);
+  const Weights before = belief.weights;
+  rates.remove(red, belief);
+  if (belief.direct) {
+    belief.weighed = false;
+    belief.weights = {};
+    for (evidence::FailureBelief& failure : beliefs.room_of(red)) failure.weights = {};
+  } else {
+    Weighing(context, beliefs).run();
+    decision::override_weights(red, context.revision().place, beliefs);
+  }
+  rates.add(red, belief);
+  return distance(before, belief.weights);
+}
+
+bool is_clear(const evidence::RedBelief& belief, const parameters::Parameters& parameters) {
+  const Weights& w = belief.weights;
+  return std::max({w.change, w.trunk, w.chance, w.runner, w.pool}) > parameters["replay.clear_above"_p];
+}
 
 }  // namespace flakecast::verdict

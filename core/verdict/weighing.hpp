@@ -4,8 +4,11 @@
 
 namespace flakecast::verdict {
 
-/// Gathers the evidence about a red, going by what is believed of its neighbours now, and lets the stories compete.
-/// Replaces what `beliefs`, which are those of the context, hold of this red.
-void weigh(const evidence::Context& context, evidence::Beliefs& beliefs);
+/// Lets the stories compete for the context's red, unless it has a direct verdict, and puts the result in `beliefs` and
+/// `rates`, which the context reads. Returns how far its weights moved: the sum of their changes.
+double weigh(const evidence::Context& context, evidence::Beliefs& beliefs, evidence::RepositoryRates& rates);
+
+/// True if one story explains the red so well that only direct evidence is a reason to weigh it again.
+bool is_clear(const evidence::RedBelief& belief, const parameters::Parameters& parameters);
 
 }  // namespace flakecast::verdict

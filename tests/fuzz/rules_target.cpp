@@ -15,7 +15,9 @@ namespace {
 void apply_rules(const rules::RuleBook& rules, const config::YamlNode& given) {
   model::Collector records;
   records.add(rules::read_given(given.items()).table());
-  analysis::Analysis analysis(records.finish(), {}, 0);
+  TableBuilder table = records.finish();
+  history::Relations relations = history::relate(table.table(), {});
+  analysis::Analysis analysis(std::move(table), std::move(relations), 0);
   const History& history = analysis.history();
   analysis.clues = rules.classify(history);
   const auto is_generic = [&](std::string_view line) { return rules.is_generic(line); };

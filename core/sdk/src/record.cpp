@@ -13,6 +13,7 @@ std::string_view to_string(Outcome outcome) {
 
 std::optional<Outcome> parse_outcome(std::string_view word) {
   if (word == "pass") return outcome::pass;
+  if (word == "fail") return outcome::fail;
   static const auto spellings = [] {
     std::unordered_map<std::string_view, Outcome> all;
     const auto add = [&](Outcome meaning, std::string_view words) {

@@ -22,7 +22,7 @@ double probability_of(const Context& context, Cause cause, const Weights& weight
 bool has_evidence(const Context& context, const Failure& failure, Cause cause) {
   const parameters::Parameters& p = context.parameters;
   const evidence::FailureBelief& belief = context.beliefs.of(failure);
-  const evidence::Counts& counts = belief.counts();
+  const evidence::Counts& counts = belief.counts;
   if (belief.overridden) return belief.overridden->cause == cause;
   if (clue_factor(context, cause, failure.test) >= p["decision.clue_suffices_from"_p]) return true;
   if (cause == cause::flaky) {
@@ -131,7 +131,7 @@ Decision decide_test(const Context& context, const learning::Estimate& estimate,
   const Weights weights = scaled_to(belief.weights, place, stats::sigmoid(by_stories(belief.weights) + shift));
   const Cause cause = likeliest(context, weights, estimate);
   if (cause == cause::unknown || !has_evidence(context, failure, cause)) return undecided(context, weights);
-  return {cause, confidence_in(context, cause, weights, belief.counts().runs), weights};
+  return {cause, confidence_in(context, cause, weights, belief.counts.runs), weights};
 }
 
 Decision decide_job(const Context& context, const learning::Estimate& estimate) {
@@ -148,7 +148,7 @@ Decision decide_job(const Context& context, const learning::Estimate& estimate) 
   const auto is_supported = [&](const Failure& failure) { return has_evidence(context, failure, cause); };
   if (!(cause == cause::flaky ? std::ranges::all_of(context.red.failures, is_supported) : is_supported(clearest)))
     return undecided(context, weights);
-  const double confidence = confidence_in(context, cause, weights, context.beliefs.of(clearest).counts().runs);
+  const double confidence = confidence_in(context, cause, weights, context.beliefs.of(clearest).counts.runs);
   const bool agrees = forecast_within(p, cause, estimate.p_retry_pass) == estimate.p_retry_pass;
   const bool stands = probability_of(context, cause, weights) >=
                       (cause == cause::broken ? p["decision.broken_from"_p] : p["decision.excuse_stands_from"_p]);

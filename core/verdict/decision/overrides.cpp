@@ -1,6 +1,7 @@
 #include "verdict/decision/overrides.hpp"
 
 #include <ranges>
+#include <utility>
 
 namespace flakecast::verdict::decision {
 namespace {
@@ -47,14 +48,22 @@ const model::Override* override_of(const index::Red& red, TestId test) {
 }
 
 void override_weights(const index::Red& red, Place place, evidence::Beliefs& beliefs) {
+  if (red.overrides.empty()) return;
+  // A test with a mark of its own shares no belief with others.
+  auto spare = beliefs.room_of(red).last(red.overrides.size()).begin();
+  for (const index::Failure& failure : red.failures) {
+    if (const model::Override* given = override_of(red, failure.test); given && given->test != kNone)
+      beliefs.assign(failure, *spare++ = beliefs.of(failure));
+  }
   evidence::RedBelief& job = beliefs.of(red);
   bool any = false;
   for (const index::Failure& failure : red.failures) {
-    evidence::FailureBelief& belief = beliefs.of(failure);
-    belief.overridden = override_of(red, failure.test);
-    if (!belief.overridden) continue;
+    const model::Override* given = override_of(red, failure.test);
+    if (!given) continue;
     any = true;
-    const Weights& weights = belief.weights = weights_for(belief.overridden->cause, place, belief.weights);
+    evidence::FailureBelief& belief = beliefs.of(failure);
+    if (!std::exchange(belief.overridden, given)) belief.weights = weights_for(given->cause, place, belief.weights);
+    const Weights& weights = belief.weights;
     belief.p_other_cause = code_weight(weights) > 0 ? inference::kSmallest : 1;
     for (evidence::GroupBelief& group : job.groups) {
       if (group.signature == failure.signature)

@@ -63,7 +63,7 @@ std::string_view why_unknown(const Context& context, const evidence::Counts& cou
 std::string reason_for_unknown(const Context& context, const learning::Estimate& estimate,
                                std::span<const Fact> facts) {
   const index::Failure& failure = clearest_failure(context, cause::broken);
-  const evidence::Counts& counts = context.beliefs.of(failure).counts();
+  const evidence::Counts& counts = context.beliefs.of(failure).counts;
   ClauseWriter writer(context, failure);
   Clauses sides;
   if (counts.runs <= 1) sides.push_back(writer.name() + " has no other run to compare with");

@@ -55,10 +55,13 @@ std::optional<inference::Confinement> observe_confinement(const Context& context
   inference::Confinement seen{.is_new = is_test && is_added_by_change(context, failure)};
   RecordId first = context.red.record;
   RecordId last = first;
-  for (const Occurrence& other :
-       context.occurrences(failure, context.parameters.count("limits.failures_each_side"_p))) {
+  const auto occurrences = context.occurrences(failure, context.parameters.count("limits.failures_each_side"_p));
+  const uint32_t change = context.revision().change;
+  const double least = context.parameters["confined.least_failures"_p];
+  if (!seen.is_new && std::ranges::count(occurrences, change, &Occurrence::change) < least) return std::nullopt;
+  for (const Occurrence& other : occurrences) {
     if (index::site_of(context.history(), other.record, failure.test) != context.site_of(failure)) continue;
-    if (!is_on_own_change(context, other.record)) {
+    if (other.change != change) {
       seen.failed_elsewhere +=
           !other.failure || !is_test ? 1 : 1 - inference::code_weight(context.beliefs.of(*other.failure).weights);
     } else if (other.failure && other.signature == failure.signature) {
@@ -67,7 +70,7 @@ std::optional<inference::Confinement> observe_confinement(const Context& context
       last = std::max(last, other.record);
     }
   }
-  if (!seen.is_new && seen.failed < context.parameters["confined.least_failures"_p]) return std::nullopt;
+  if (!seen.is_new && seen.failed < least) return std::nullopt;
   seen.passed = count_own_passes(context, failure);
   if (!seen.is_new &&
       (lost_its_runner ? seen.passed > 0 || !others_passed_meanwhile(context, first, last) : seen.passed == 0))

@@ -13,7 +13,7 @@ using index::Occurrence;
 struct Context {
   const Parameters& parameters;
   const index::Observations& seen;
-  const Beliefs& beliefs;
+  const BeliefReader& beliefs;
   const RepositoryRates& rates;
   Horizon horizon;
   const Red& red;

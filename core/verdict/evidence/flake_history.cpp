@@ -16,15 +16,16 @@ double flake_weight(const Context& context, const Occurrence& occurrence) {
   if (belief.weights.chance < context.parameters["chance.negligible_weight"_p]) return 0;
   if (belief.overridden) return occurrence.record != context.red.record;
 
-  const Revision& revision = context.history().revision_of(occurrence.record);
-  if (revision.change == context.revision().change && belief.counts().retries_passed == 0) return 0;
-  // Nor does another attempt at this very job count.
-  const TestId test = occurrence.failure->test;
-  if (context.history().links(occurrence.record).run == context.links().run &&
-      index::site_of(context.history(), occurrence.record, test) == context.site_of(*occurrence.failure))
-    return 0;
-  const bool confirmed =
-      belief.counts().retries_passed || belief.counts().platforms_passed || revision.place != place::change;
+  if (occurrence.change == context.revision().change) {
+    if (belief.counts.retries_passed == 0) return 0;
+    // Nor does another attempt at this very job count.
+    if (context.history().links(occurrence.record).run == context.links().run &&
+        index::site_of(context.history(), occurrence.record, occurrence.failure->test) ==
+            context.site_of(*occurrence.failure))
+      return 0;
+  }
+  const bool confirmed = belief.counts.retries_passed || belief.counts.platforms_passed ||
+                         context.history().revision_of(occurrence.record).place != place::change;
   return belief.weights.chance * (confirmed ? 1 : context.parameters["chance.unconfirmed_weight"_p]);
 }
 
@@ -75,9 +76,9 @@ class FlakeCounter {
 
   /// The failures of one unbroken streak are one event, so they are no evidence for each other.
   bool is_in_own_streak(const Occurrence& occurrence) const {
-    if (!occurrence.failure) return false;
+    if (!occurrence.failure || streaks_.first > streaks_.last) return false;
     const FailureBelief& belief = context_.beliefs.of(*occurrence.failure);
-    return !belief.counts().retries_passed && !belief.overridden &&
+    return !belief.counts.retries_passed && !belief.overridden &&
            streaks_.holds(context_.history().links(occurrence.record).revision);
   }
 

@@ -42,7 +42,7 @@ class MachineWalker {
       : context_(context), p_(context.parameters), scope_(scope), rival_(rival), prior_(fault_prior(p_, scope)) {}
 
   inference::MachineEvidence observe(MachineCount& count) && {
-    const std::span<const index::JobStart> starts = machines_.starts(scope_, own_);
+    const std::span<const index::JobStart> starts = machines_.starts(own_.machines[scope_]);
     if (starts.size() >= 2) {
       evidence_.before = walk(starts, -1);
       evidence_.after = walk(starts, 1);
@@ -62,7 +62,7 @@ class MachineWalker {
       return outline_by_beliefs(context_.about(context_.seen.reds.all()[other.number_in_repo]), scope_);
     RedOutline outline = context_.seen.shared.outlines[red];
     if (rival_.odds > 0 && outline.is_weighed && other.machines[rival_.scope] == own_.machines[rival_.scope]) {
-      const double p_lasts = std::exp(-distance / fault_prior(p_, rival_.scope).lasts);
+      const double p_lasts = std::exp(-distance / rival_lasts_);
       outline.ratio = 1 / (1 / outline.ratio + rival_.odds * p_lasts);
     }
     return outline;
@@ -81,7 +81,10 @@ class MachineWalker {
     for (ptrdiff_t at = own + direction; at >= 0 && at < std::ssize(starts); at += direction) {
       const index::JobStart& start = starts[at];
       if (start.time > context_.horizon.now || neighbours.size() >= most || p_reaches < faintest) break;
-      if (start.record >= context_.horizon.end_in_whole) continue;
+      if (start.record >= context_.horizon.end_in_whole) {
+        at += direction * machines_.unfinished_after(start, direction, context_.horizon.end_in_whole);
+        continue;
+      }
       const bool is_red = start.red != kNone;
       const RedOutline red = is_red ? outline_of(start.red, std::abs(start.time - starts[own].time)) : RedOutline();
       if (is_red && !red.is_weighed) continue;
@@ -120,7 +123,7 @@ class MachineWalker {
     evidence_.compared += weight;
     const bool in_tests = red.ending == index::kInTests;
     if (other.signature != red.signature || other.ending != red.ending ||
-        (!in_tests && other.step != context_.record().step))
+        (!in_tests && other.step != red.step))
       return;
     // The runs of one job are all in one repository.
     const bool same_test =
@@ -135,6 +138,7 @@ class MachineWalker {
   const Parameters& p_;
   index::Scope scope_;
   RivalFault rival_;
+  const double rival_lasts_ = fault_prior(p_, rival_.scope).lasts;
   inference::FaultPrior prior_;
   inference::MachineEvidence evidence_;
   MachineCount count_;

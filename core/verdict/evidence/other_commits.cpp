@@ -98,7 +98,7 @@ class RevisionWalker {
     if (std::ranges::find(failed_changes_, revision.change) != failed_changes_.end())
       return 1 - p_["change.next_commit_fixes"_p];
     failed_changes_.push_back(revision.change);
-    return inference::own_fault_prior(p_, results.failure->evidence->change_prior, revision.place);
+    return inference::own_fault_prior(p_, results.failure->change_prior, revision.place);
   }
 
   const Context& context_;

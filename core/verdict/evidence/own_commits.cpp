@@ -15,7 +15,7 @@ void observe_own_commits(const Context& context, const RevisionReader& reader, i
          at += direction) {
       const RevisionResults results = reader.read(commits[at]);
       if (!results.ran()) continue;
-      steps.push_back({results.net(results.either(p), results.failure ? results.failure->evidence->trunk_odds : 0),
+      steps.push_back({results.net(results.either(p), results.failure ? results.failure->trunk_odds : 0),
                        p["change.next_commit_fixes"_p]});
       if (steps.size() == 1 && results.failure && results.either(p) > 1) ++counts.own_commits_failed;
     }

@@ -10,12 +10,12 @@ bool record_points_to_machine(const Parameters& p, const Red& red) {
          (red.ending == index::kAtOnce && clue_factor(p, red, cause::broken) <= 1);
 }
 
-index::RedOutline appearance_of(const History& history, const Red& red) {
+index::RedOutline appearance_of(const Red& red) {
   return {.is_weighed = true,
           .repeats_last_failure = red.repeats_last_failure,
           .ending = red.ending,
           .signature = red.signature,
-          .step = history.record(red.record).step};
+          .step = red.step};
 }
 
 /// P(the job ends so | a machine failed it) / P(it fails, and ends so | none did), by the priors and the clues.
@@ -33,14 +33,14 @@ double machine_against_software(const index::SeriesIndex& series, const Red& red
 }  // namespace
 
 bool has_sign_of_machine(const Context& context) {
-  const Counts& counts = context.beliefs.of(context.red.failures.front()).counts();
+  const Counts& counts = context.beliefs.of(context.red.failures.front()).counts;
   return counts.retries_passed || counts.platforms_passed || record_points_to_machine(context.parameters, context.red);
 }
 
 index::RedOutline outline_by_beliefs(const Context& context, index::Scope scope) {
   const RedBelief& belief = context.belief();
   if (!belief.weighed) return {};
-  index::RedOutline outline = appearance_of(context.history(), context.red);
+  index::RedOutline outline = appearance_of(context.red);
   outline.has_sign_of_machine = has_sign_of_machine(context);
   outline.ratio = belief.machine_ratios[scope];
   outline.machine_weight = inference::machine_weight(belief.weights);
@@ -53,7 +53,7 @@ index::RedOutline outline_by_record(const History& history, const index::SeriesI
                                 std::ranges::none_of(red.clues, is_cause_of_failure, &Clue::cause);
   if (was_only_stopped || deciding_clue(red)) return {};
   const double blip = p.prior("machine.blip"_p).value;
-  index::RedOutline outline = appearance_of(history, red);
+  index::RedOutline outline = appearance_of(red);
   outline.has_sign_of_machine = record_points_to_machine(p, red);
   outline.ratio = 1 / (1 / machine_against_software(series, red, p) + blip);
   outline.machine_weight = blip * outline.ratio;

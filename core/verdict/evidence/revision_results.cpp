@@ -27,7 +27,9 @@ RevisionReader::Entries RevisionReader::entries_of(const Group& group) const {
 }
 
 RevisionReader::Entries RevisionReader::entries_here(const Group& group) const {
-  const Entries here = std::ranges::equal_range(entries_of(group), site_, {}, &Entry::site);
+  Entries here = entries_of(group);
+  if (here.front().site != site_ || here.back().site != site_)
+    here = std::ranges::equal_range(here, site_, {}, &Entry::site);
   if (here.size() <= each_side_) return here;
   const size_t own = std::ranges::lower_bound(here, context_.red.record, {}, &Entry::record) - here.begin();
   const size_t first = own - std::min(own, each_side_);
@@ -116,7 +118,7 @@ void RevisionReader::observe(const Entry& entry, bool is_own_revision, RevisionR
     if (is_weighed) platform.here *= context_.parameters["code.never_reached"_p];
     platform.unlisted |= is_weighed;
   } else if (const Occurrence* failed = entry.has_results ? own_.in_record(id) : nullptr;
-             !failed || failed->recovered) {
+             !failed || failed->recovered()) {
     observe_pass(id, is_own_revision, platform);
   } else if (is_weighed) {
     observe_failure(*red, *failed->failure, platform, revision);
@@ -157,7 +159,7 @@ void RevisionReader::observe_failure(const Red& red, const Failure& other, Revis
 
 bool RevisionReader::ended_alike(const Red& other) const {
   const bool timed = other.ending != index::kUntimed && context_.red.ending != index::kUntimed;
-  return history_.record(other.record).step == context_.record().step &&
+  return other.step == context_.red.step &&
          (!timed || other.ending == context_.red.ending);
 }
 

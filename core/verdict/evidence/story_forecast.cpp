@@ -7,14 +7,14 @@ double by_weights(const Context& context) {
   const Parameters& p = context.parameters;
   double flakes_again = 0;
   for (const Failure& failure : context.red.failures)
-    flakes_again = std::max(flakes_again, context.beliefs.of(failure).evidence->flake_rate);
+    flakes_again = std::max(flakes_again, context.beliefs.of(failure).flake_rate);
   const Weights& w = context.belief().weights;
   const double rest = (w.chance + w.blip) * p["forecast.after.one_off"_p] +
                       w.runner * p["forecast.after.bad_runner"_p] + w.pool * p["forecast.after.outage"_p];
   // A fault of the code that comes and goes passes as often as it has.
   double code_passes = 1;
   for (const Failure& failure : context.red.failures) {
-    const auto& seen = context.beliefs.of(failure).counts().confined;
+    const auto& seen = context.beliefs.of(failure).counts.confined;
     code_passes = std::min(code_passes, seen && seen->passed ? seen->passed / (seen->passed + seen->failed + 1.0)
                                                              : p["forecast.after.fault_in_code"_p]);
   }

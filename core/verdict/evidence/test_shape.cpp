@@ -27,7 +27,7 @@ uint8_t shape_of(const Context& context, std::span<const Failure* const> tests) 
 }
 
 bool is_mass_failure(const Context& context) {
-  const std::vector<Failure>& failures = context.red.failures;
+  const std::span<const Failure> failures = context.red.failures;
   return failures.size() >= context.parameters.count("groups.mass_failure_from"_p) &&
          is_scattered(context, failures | std::views::transform(&Failure::test));
 }

@@ -11,7 +11,7 @@ UnbrokenFailures find_unbroken_failures(const Context& context, const Failure& f
   const auto passed = [&](RecordId id) {
     if (failure.test == kNone) return history.record(id).outcome == outcome::pass;
     const Occurrence* failed = own.in_record(id);
-    return !failed || failed->recovered;
+    return !failed || failed->recovered();
   };
   UnbrokenFailures stretch{0, context.horizon.end};
   for (const index::Site& site : own.results->sites) {
@@ -27,8 +27,7 @@ UnbrokenFailures find_unbroken_failures(const Context& context, const Failure& f
   std::vector<uint32_t> changes;
   for (const Occurrence& other : context.occurrences(failure, most)) {
     if (!stretch.holds(other.record) || other.signature != failure.signature) continue;
-    const uint32_t change = history.revision_of(other.record).change;
-    if (std::ranges::find(changes, change) == changes.end()) changes.push_back(change);
+    if (std::ranges::find(changes, other.change) == changes.end()) changes.push_back(other.change);
     if (changes.size() >= context.parameters.count("trunk.unbroken_changes"_p)) return stretch;
   }
   return {};

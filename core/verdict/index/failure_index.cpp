@@ -1,10 +1,17 @@
 #include "verdict/index/failure_index.hpp"
 
+#include <flakecast/threads.hpp>
 #include <unordered_set>
-
-#include "history/numbering.hpp"
+#include <utility>
 
 namespace flakecast::verdict::index {
+namespace {
+
+bool is_of_a_shard(const History& history, const Failure& failure) {
+  return failure.test == kNone && history.job_of(failure.record).sharded;
+}
+
+}  // namespace
 
 std::span<const Occurrence> FailureHistory::around(RecordId id, size_t each_side, Horizon horizon, size_t guess) const {
   const auto count_before = [](std::span<const Occurrence> some, RecordId record) -> size_t {
@@ -13,7 +20,7 @@ std::span<const Occurrence> FailureHistory::around(RecordId id, size_t each_side
   const bool guessed = guess < occurrences.size() && occurrences[guess].record == id;
   const size_t own = guessed ? guess : count_before(occurrences, id);
   const size_t first = own - std::min(own, each_side);
-  const auto near = std::span(occurrences).subspan(first, std::min(occurrences.size(), own + each_side + 1) - first);
+  const auto near = occurrences.subspan(first, std::min(occurrences.size(), own + each_side + 1) - first);
   return near.empty() || horizon.includes(near.back().record) ? near : near.first(count_before(near, horizon.end));
 }
 
@@ -30,45 +37,75 @@ const Site* FailureHistory::find_site(uint32_t number) const {
 FailureIndex::FailureIndex(const History& history, const SeriesIndex& series, const RedIndex& reds,
                            const Signatures& signatures, const Parameters& parameters)
     : history_(history),
+      reds_(reds),
       largest_plain_group_(parameters.count("limits.results_each_side"_p)),
       known_tests_(reds.all().size()) {
-  of_failure_.reserve(reds.count_failures());
-  const float most_recoveries = parameters["chance.most_recoveries"_p];
-  for (RecordId id = 0; id < history.records().size(); ++id) {
-    add_failures(id, reds.find(id), signatures);
-    const std::vector<Array<Result>> recovered = recovered_tests(history, history.record(id));
-    for (const Array<Result> tries : recovered) {
-      const Result& failed = *std::ranges::find(tries, outcome::fail, &Result::outcome);
-      tests_[test_key(history, id, failed.test)].occurrences.push_back(
-          {nullptr, id, signatures.of(failed.message), true, std::min(1.0F, most_recoveries / recovered.size())});
-    }
-  }
+  list_occurrences(signatures, parameters["chance.most_recoveries"_p]);
   find_results_of_jobs(series);
   find_results_of_tests();
   count_known_tests();
 }
 
-void FailureIndex::add_failures(RecordId id, const Red* red, const Signatures& signatures) {
-  if (!red) {
-    for (const Array<Result> tries : failed_tests(history_, history_.record(id)))
-      tests_[test_key(history_, id, tries.back().test)].occurrences.push_back(
-          {nullptr, id, signatures.of(tries.back().message)});
-    return;
+FailureIndex::Subject& FailureIndex::subject_of(RecordId id, TestId test) {
+  if (test == kNone) return families_[history_.series_of(id).family];
+  const TestKey key = test_key(history_, id, test);
+  // Tests mostly fail in the order in which they did before.
+  if (++last_test_ >= tests_.size() || tests_[last_test_].first != key) {
+    last_test_ = test_numbers_.number({key.repo, key.component, key.original}).first;
+    if (last_test_ == tests_.size()) tests_.emplace_back(key, Subject());
   }
-  for (const Failure& failure : red->failures) {
-    const bool is_test = failure.test != kNone;
-    FailureHistory& own =
-        is_test ? tests_[test_key(history_, id, failure.test)] : families_[history_.series_of(id).family];
-    const uint32_t sharded_family = !is_test && history_.job_of(id).sharded ? history_.job_of(id).family : kNone;
-    of_failure_.push_back({&own, static_cast<uint32_t>(own.occurrences.size()), sharded_family});
-    own.occurrences.push_back({&failure, id, failure.signature});
-    if (sharded_family != kNone) sharded_[sharded_family].occurrences.push_back(own.occurrences.back());
+  return tests_[last_test_].second;
+}
+
+template <class Visit>
+void FailureIndex::for_each_occurrence(const Signatures& signatures, float most_recoveries, Visit visit) {
+  for (RecordId id = 0; id < history_.records().size(); ++id) {
+    const Record& record = history_.record(id);
+    const Red* red = reds_.find(id);
+    if (!red && record.results.count == 0) continue;
+    const uint32_t change = history_.revision_of(id).change;
+    if (red) {
+      for (const Failure& failure : red->failures) {
+        const Occurrence occurrence{&failure, id, change, failure.signature};
+        visit(subject_of(id, failure.test), occurrence, true);
+        if (is_of_a_shard(history_, failure)) visit(sharded_[history_.job_of(id).family], occurrence, false);
+      }
+    } else {
+      for (const Array<Result> tries : failed_tests(history_, record))
+        visit(subject_of(id, tries.back().test), {nullptr, id, change, signatures.of(tries.back().message)}, true);
+    }
+    const std::vector<Array<Result>> recovered = recovered_tests(history_, record);
+    for (const Array<Result> tries : recovered) {
+      const Result& failed = *std::ranges::find(tries, outcome::fail, &Result::outcome);
+      const float share = std::min(1.0F, most_recoveries / recovered.size());
+      visit(subject_of(id, failed.test), {nullptr, id, change, signatures.of(failed.message), share}, true);
+    }
   }
 }
 
+void FailureIndex::list_occurrences(const Signatures& signatures, float most_recoveries) {
+  size_t total = 0;
+  for_each_occurrence(signatures, most_recoveries, [&](Subject& subject, const Occurrence&, bool) {
+    ++subject.count;
+    ++total;
+  });
+  occurrences_.resize(total);
+  of_failure_.reserve(reds_.failures().size());
+  std::span<Occurrence> unused = occurrences_;
+  for_each_occurrence(signatures, most_recoveries, [&](Subject& subject, const Occurrence& occurrence, bool is_own) {
+    std::span<const Occurrence>& listed = subject.history.occurrences;
+    if (listed.empty()) listed = std::exchange(unused, unused.subspan(subject.count)).first(0);
+    const auto position = static_cast<uint32_t>(listed.size());
+    occurrences_[listed.data() - occurrences_.data() + position] = occurrence;
+    listed = {listed.data(), position + size_t{1}};
+    if (occurrence.failure && is_own) of_failure_.push_back({&subject.history, position, subject.last_failure});
+    subject.last_failure = occurrence.failure ? occurrence.failure->number : kNone;
+  });
+}
+
 const FailureHistory& FailureIndex::history_of_all_shards(const Failure& failure) const {
-  const Listing& listing = of_failure_[failure.number];
-  return listing.sharded_family == kNone ? *listing.own : sharded_.at(listing.sharded_family);
+  return is_of_a_shard(history_, failure) ? sharded_.at(history_.job_of(failure.record).family).history
+                                          : history_of(failure);
 }
 
 void FailureIndex::find_results_of_jobs(const SeriesIndex& series) {
@@ -82,26 +119,33 @@ void FailureIndex::find_results_of_jobs(const SeriesIndex& series) {
     RecordId& since = sites[own.family].try_emplace(own.predecessor, kNone).first->second;
     since = std::min(since, own.renamed_at);
     if (const auto former = families_.find(all[own.predecessor].family); former != families_.end())
-      families_[own.family].formers.push_back({&former->second, own.predecessor, own.renamed_at});
+      families_[own.family].history.formers.push_back({&former->second.history, own.predecessor, own.renamed_at});
   }
-  for (auto& [family, own] : families_) own.results = results_of(sites[family], series);
+  add_results(families_, sites, series);
 
   sites.clear();
   for (RecordId id = 0; !sharded_.empty() && id < history_.records().size(); ++id) {
     if (history_.job_of(id).sharded) sites[history_.job_of(id).family].try_emplace(history_.links(id).series, id);
   }
-  for (auto& [family, whole] : sharded_) whole.results = results_of(sites[family], series);
+  add_results(sharded_, sites, series);
 }
 
-const Results* FailureIndex::results_of(const SeriesSince& sites, const SeriesIndex& series) {
-  Results& results = results_.emplace_back();
-  for (const auto& [number, since] : sites) {
-    results.sites.push_back({number, since});
-    for (const RecordId id : series.decided(number)) add_run(results, {id});
+void FailureIndex::add_results(std::map<uint32_t, Subject>& families, const std::map<uint32_t, SeriesSince>& sites,
+                               const SeriesIndex& series) {
+  std::vector<std::pair<Results*, const SeriesSince*>> work;
+  for (auto& [family, own] : families) {
+    work.emplace_back(&results_.emplace_back(), &sites.at(family));
+    own.history.results = work.back().first;
   }
-  join_sites(results);
-  group_by_revision(results);
-  return &results;
+  for_each_in_parallel(work.size(), [&](size_t at) {
+    Results& results = *work[at].first;
+    for (const auto& [number, since] : *work[at].second) {
+      results.sites.push_back({number, since});
+      for (const RecordId id : series.decided(number)) add_run(results, {id});
+    }
+    join_sites(results);
+    group_by_revision(results);
+  });
 }
 
 void FailureIndex::find_results_of_tests() {
@@ -122,7 +166,7 @@ void FailureIndex::find_results_of_tests() {
       group_by_revision(results);
       known = &results;
     }
-    own.results = known;
+    own.history.results = known;
   }
 }
 
@@ -164,7 +208,7 @@ void FailureIndex::group_by_revision(Results& results) const {
     places.push_back({history_.revision_of(entry.record).line, history_.links(entry.record).revision,
                       static_cast<uint32_t>(places.size())});
   }
-  std::ranges::sort(places);
+  std::ranges::stable_sort(places);  // quicker than `sort` on what is nearly in order
   std::vector<Results::Entry> entries;
   entries.reserve(places.size());
   for (const auto& [line, revision, position] : places) {

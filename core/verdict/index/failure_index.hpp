@@ -6,6 +6,7 @@
 #include <flakecast/test_runs.hpp>
 #include <map>
 
+#include "history/numbering.hpp"
 #include "verdict/index/red_index.hpp"
 
 namespace flakecast::verdict::index {
@@ -14,9 +15,12 @@ namespace flakecast::verdict::index {
 struct Occurrence {
   const Failure* failure;  ///< null if the test recovered, or its job is not red
   RecordId record;
+  uint32_t change;  ///< that of the record
   uint32_t signature;
-  bool recovered = false;  ///< the test passed on a later try in the same job
-  float share = 0;         ///< for such a test: how much it counts as a flake of its own
+  float share = 0;  ///< for a test that recovered: how much it counts as a flake of its own
+
+  /// True if the test passed on a later try in the same job.
+  bool recovered() const { return share > 0; }
 };
 
 /// Where something runs. For a test that is a job, in whichever shard; for a job (`test` is kNone), a series.
@@ -76,7 +80,7 @@ struct FailureHistory {
   };
 
   std::vector<Former> formers;
-  std::vector<Occurrence> occurrences;  ///< ascending by record; in one record, the failures first
+  std::span<const Occurrence> occurrences;  ///< ascending by record; in one record, the failures first
   const Results* results = nullptr;
 
   /// The visible occurrences that are nearest to a record, at most `each_side` before and after it.
@@ -100,6 +104,11 @@ class FailureIndex {
   std::span<const Occurrence> around(const Failure& failure, RecordId id, size_t each_side, Horizon horizon) const {
     return history_of(failure).around(id, each_side, horizon, of_failure_[failure.number].position);
   }
+  /// The failure of the occurrence just before it; null if there is none.
+  const Failure* previous(const Failure& failure) const {
+    const uint32_t number = of_failure_[failure.number].previous;
+    return number == kNone ? nullptr : &reds_.failures()[number];
+  }
   /// How many tests the red's job had listed by then, divided among its shards.
   uint32_t known_tests(const Red& red) const { return known_tests_[red.number]; }
 
@@ -108,24 +117,40 @@ class FailureIndex {
   using SeriesSince = std::map<uint32_t, RecordId>;
   struct Listing {
     const FailureHistory* own;
-    uint32_t position;        ///< among its occurrences
-    uint32_t sharded_family;  ///< kNone unless it is a shard that names no test
+    uint32_t position;  ///< among its occurrences
+    uint32_t previous;
+  };
+  /// The occurrences of a test or job, while they are being listed.
+  struct Subject {
+    FailureHistory history;
+    uint32_t count = 0;
+    uint32_t last_failure = kNone;
   };
 
-  void add_failures(RecordId id, const Red* red, const Signatures& signatures);
+  /// Calls `visit(subject, occurrence, is_own)`, ascending by record. A shard's failure also comes for its whole job,
+  /// which is not its own subject.
+  template <class Visit>
+  void for_each_occurrence(const Signatures& signatures, float most_recoveries, Visit visit);
+  Subject& subject_of(RecordId id, TestId test);
+  void list_occurrences(const Signatures& signatures, float most_recoveries);
   void find_results_of_jobs(const SeriesIndex& series);
   void find_results_of_tests();
-  const Results* results_of(const SeriesSince& sites, const SeriesIndex& series);
+  void add_results(std::map<uint32_t, Subject>& families, const std::map<uint32_t, SeriesSince>& sites,
+                   const SeriesIndex& series);
   void add_run(Results& results, Results::Entry entry) const;
   void group_by_revision(Results& results) const;
   static void join_sites(Results& results);
   void count_known_tests();
 
   const History& history_;
+  const RedIndex& reds_;
   size_t largest_plain_group_;
-  std::map<TestKey, FailureHistory> tests_;
-  std::map<uint32_t, FailureHistory> families_;  ///< by the family of a series
-  std::map<uint32_t, FailureHistory> sharded_;   ///< by the family of a sharded job
+  history::Numbering<3> test_numbers_;
+  std::deque<std::pair<TestKey, Subject>> tests_;
+  size_t last_test_ = 0;  ///< that was looked up
+  std::map<uint32_t, Subject> families_;  ///< by the family of a series
+  std::map<uint32_t, Subject> sharded_;   ///< by the family of a sharded job
+  std::vector<Occurrence> occurrences_;   ///< of one subject after another
   std::deque<Results> results_;
   std::vector<Listing> of_failure_;
   std::vector<uint32_t> known_tests_;

@@ -35,16 +35,31 @@ class MachineIndex {
   MachineIndex() = default;
   explicit MachineIndex(const History& whole);
 
-  /// The starts of each machine.
-  const std::vector<std::vector<JobStart>>& all() const { return starts_; }
+  /// The number of machines.
+  uint32_t size() const { return first_start_.size() - 1; }
   const Placement& placement(uint32_t red) const { return placements_[red]; }
-  /// Ascending. Empty if the red does not name that scope.
-  std::span<const JobStart> starts(Scope scope, const Placement& red) const {
-    return red.machines[scope] == kNone ? std::span<const JobStart>() : starts_[red.machines[scope]];
+  /// Ascending. Empty for kNone.
+  std::span<const JobStart> starts(uint32_t machine) const {
+    if (machine == kNone) return {};
+    return {starts_.data() + first_start_[machine], starts_.data() + first_start_[machine + 1]};
+  }
+  /// How many of the next starts in a direction, 1 or -1, are quickly known to have records from `end` on. On a busy
+  /// pool those are thousands.
+  ptrdiff_t unfinished_after(const JobStart& start, int direction, RecordId end) const {
+    const ptrdiff_t at = &start - starts_.data();
+    if (first_finished_[at / kBlock] < end) return 0;
+    return direction > 0 ? kBlock - 1 - at % kBlock : at % kBlock;
   }
 
  private:
-  std::vector<std::vector<JobStart>> starts_;
+  static constexpr ptrdiff_t kBlock = 16;
+
+  void list_starts(const History& whole, std::span<const std::array<uint32_t, kScopes>> used, size_t machines);
+  void sort_starts();
+
+  std::vector<JobStart> starts_;          ///< of one machine after another
+  std::vector<uint32_t> first_start_{0};  ///< by machine, with one more at the end
+  std::vector<RecordId> first_finished_;  ///< in each block of starts
   std::vector<Placement> placements_;
 };
 

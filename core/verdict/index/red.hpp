@@ -2,6 +2,7 @@
 #pragma once
 
 #include <flakecast/queries.hpp>
+#include <span>
 #include <vector>
 
 #include "model/clues.hpp"
@@ -28,6 +29,7 @@ enum Ending : uint8_t { kUntimed, kAtOnce, kEarly, kOnTime, kLate, kInTests };
 /// One failing test of a red, or the job itself if it names none.
 struct Failure {
   uint32_t number = 0;  ///< among the failures of its repository
+  RecordId record = 0;
   TestId test = kNone;
   uint32_t signature = 0;
   Name message = 0;
@@ -38,10 +40,11 @@ struct Red {
   uint32_t number = 0;           ///< among the reds of its repository
   uint32_t number_in_whole = 0;  ///< among those of all repositories
   RecordId record = 0;
-  std::vector<model::GivenClue> clues;
-  std::vector<model::Override> overrides;
-  std::vector<Failure> failures;  ///< ascending by test
+  std::span<const model::GivenClue> clues;
+  std::span<const model::Override> overrides;
+  std::span<const Failure> failures;  ///< ascending by test
   uint32_t signature = 0;         ///< the job's own, or else the one that most of its tests have
+  Name step = 0;
   Ending ending = kUntimed;
   double share_of_usual_time = 0;     ///< its duration over that of the job's passes; 0 if either is unknown
   bool lists_only_failures = false;   ///< its job lists no tests when it is green

@@ -2,16 +2,17 @@
 
 #include <fmt/format.h>
 
+#include <boost/container/flat_set.hpp>
 #include <flakecast/time.hpp>
 #include <ranges>
-#include <unordered_set>
 #include <utility>
 
 namespace flakecast::verdict::index {
 namespace {
 
-uint32_t commonest_signature(const std::vector<Failure>& failures) {
-  if (failures.size() == 1) return failures.front().signature;
+uint32_t commonest_signature(std::span<const Failure> failures) {
+  if (std::ranges::adjacent_find(failures, std::not_equal_to(), &Failure::signature) == failures.end())
+    return failures.front().signature;
   std::unordered_map<uint32_t, uint32_t> counts;
   uint32_t commonest = failures.front().signature;
   for (const Failure& failure : failures) {
@@ -28,7 +29,15 @@ RedIndex::RedIndex(const history::RepositoryHistory& repository, const SeriesInd
                    const Parameters& parameters)
     : history_(repository.history()), series_(series), parameters_(parameters) {
   const History& history = history_;
-  reds_.reserve(std::ranges::count_if(history.records(), is_red));
+  size_t reds = 0;
+  size_t most_failures = 0;
+  for (const Record& record : history.records()) {
+    if (!is_red(record)) continue;
+    ++reds;
+    most_failures += std::max(record.results.count, 1U);
+  }
+  reds_.reserve(reds);
+  failures_.reserve(most_failures);  // so that they never move
   const Time lately = parameters.seconds("chance.lately"_p);
   RecordId lately_from = 0;
   RecordId lately_until = 0;
@@ -39,6 +48,7 @@ RedIndex::RedIndex(const history::RepositoryHistory& repository, const SeriesInd
     const RecordId in_whole = repository.id_in_whole(id);
     red.number_in_whole = repository.whole().links(in_whole).verdict;
     red.record = id;
+    red.step = history.record(id).step;
     const Time time = time_of(history.record(id));
     while (time_of(history.record(lately_from)) < time - lately) ++lately_from;
     while (lately_until < history.records().size() && time_of(history.record(lately_until)) <= time + lately)
@@ -46,7 +56,7 @@ RedIndex::RedIndex(const history::RepositoryHistory& repository, const SeriesInd
     red.lately_from = lately_from;
     red.lately_until = lately_until;
     if (const auto given = clues.find(in_whole); given != clues.end()) red.clues = given->second;
-    if (red.clues.empty() && series.timed_out(id)) red.clues.push_back(time_out_clue(id));
+    if (red.clues.empty() && series.timed_out(id)) add_clue(red, time_out_clue(id));
     if (const auto given = overrides.find(in_whole); given != overrides.end()) red.overrides = given->second;
     add_failures(red, signatures);
     red.signature = commonest_signature(red.failures);
@@ -56,9 +66,8 @@ RedIndex::RedIndex(const history::RepositoryHistory& repository, const SeriesInd
     red.ending = in_tests ? kInTests : ending_of(red);
     red.lists_only_failures = in_tests && lists_only_failures(id);
     if (in_tests && failed_at_unusual_step(id)) {
-      red.clues.push_back({{cause::broken, parameters["unusual_step.weight"_p],
-                            fmt::format("it failed at \"{}\", which is not where its tests fail",
-                                        history.text(history.record(id).step))}});
+      add_clue(red, {{cause::broken, parameters["unusual_step.weight"_p],
+                      fmt::format("it failed at \"{}\", which is not where its tests fail", history.text(red.step))}});
     }
     // Which shard a test's failures fall in says nothing of the machines.
     red.alternates = !(in_tests && history.job_of(id).sharded) && alternates(id);
@@ -74,16 +83,22 @@ model::GivenClue RedIndex::time_out_clue(RecordId id) const {
                        format_duration(minutes * kMinute), format_duration(series_.usual_duration(id)))}};
 }
 
+void RedIndex::add_clue(Red& red, model::GivenClue clue) {
+  clues_.emplace_back(red.clues.begin(), red.clues.end()).push_back(std::move(clue));
+  red.clues = clues_.back();
+}
+
 void RedIndex::add_failures(Red& red, const Signatures& signatures) {
   const Record& record = history_.record(red.record);
-  const std::vector<Array<Result>> tests = failed_tests(history_, record);
-  red.failures.reserve(tests.size());
-  for (const Array<Result> tries : tests) {
-    const auto failed = static_cast<uint32_t>(std::ranges::count(tries, outcome::fail, &Result::outcome));
-    red.failures.push_back(
-        {failures_++, tries.back().test, signatures.of(tries.back().message), tries.back().message, failed});
-  }
-  if (red.failures.empty()) red.failures.push_back({failures_++, kNone, signatures.of(record.message), record.message});
+  const size_t first = failures_.size();
+  const auto add = [&](TestId test, Name message, uint32_t tries) {
+    failures_.push_back(
+        {static_cast<uint32_t>(failures_.size()), red.record, test, signatures.of(message), message, tries});
+  };
+  for (const Array<Result> tries : failed_tests(history_, record))
+    add(tries.back().test, tries.back().message, std::ranges::count(tries, outcome::fail, &Result::outcome));
+  if (failures_.size() == first) add(kNone, record.message, 1);
+  red.failures = std::span(failures_).subspan(first);
 }
 
 Ending RedIndex::ending_of(const Red& red) const {
@@ -110,7 +125,7 @@ bool RedIndex::failed_at_unusual_step(RecordId id) const {
   for (const RecordId other : series_.decided_before(id, parameters_.count("limits.runs_back"_p))) {
     const Red* earlier = find(other);
     if (!earlier || earlier->ending != kInTests) continue;
-    if (history_.record(other).step == step) return false;
+    if (earlier->step == step) return false;
     ++elsewhere;
   }
   return step && elsewhere >= parameters_.count("unusual_step.least_failures"_p);
@@ -120,7 +135,7 @@ bool RedIndex::alternates(RecordId id) const {
   const auto runs = series_.decided_before(id, parameters_.count("alternation.runs"_p));
   const size_t least = parameters_.count("alternation.least_changes"_p);
   if (series_.count_failures(runs) < least) return false;
-  std::unordered_set<uint32_t> changes;  // on which a failure followed a pass
+  boost::container::flat_set<uint32_t> changes;  // on which a failure followed a pass
   for (bool failing = true; const RecordId earlier : runs) {
     const bool failed = history_.record(earlier).outcome != outcome::pass;
     if (!std::exchange(failing, failed) && failed) changes.insert(history_.revision_of(earlier).change);

@@ -5,6 +5,7 @@
 #include <flakecast/colours.hpp>
 #include <flakecast/text.hpp>
 #include <flakecast/threads.hpp>
+#include <unordered_map>
 
 namespace flakecast::verdict::index {
 namespace {

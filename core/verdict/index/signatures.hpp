@@ -1,9 +1,10 @@
 #pragma once
 
+#include <tsl/robin_map.h>
+
 #include <flakecast/table.hpp>
 #include <functional>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 namespace flakecast::verdict::index {
@@ -32,7 +33,7 @@ class Signatures {
   };
 
   std::vector<std::string> texts_{""};
-  std::unordered_map<Name, Entry> by_message_;
+  tsl::robin_map<Name, Entry> by_message_;
 };
 
 }  // namespace flakecast::verdict::index

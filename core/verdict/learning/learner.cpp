@@ -23,7 +23,7 @@ bool is_proven(const Context& context) {
                              [&](Cause cause) { return has_certain_clue(context, cause); }) ||
          std::ranges::any_of(failures, [&](const auto& failure) { return belief_of(failure).overridden != nullptr; }) ||
          std::ranges::all_of(failures, [&](const auto& failure) {
-           const evidence::Counts& counts = belief_of(failure).counts();
+           const evidence::Counts& counts = belief_of(failure).counts;
            return counts.retries_passed > 0 || counts.passed_afterwards || counts.confined;
          });
 }

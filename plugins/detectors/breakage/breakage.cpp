@@ -109,10 +109,7 @@ Finding describe_breakage(const History& history, const std::vector<Stretch>& st
                                        counted(count_runs(history, finding.records), "run")));
   tell_onset(history, lead, finding);
   if (finding.resolved) finding.tell(fmt::format("It was green again with {}.", describe_run(history, fixed_by)));
-  std::vector<FailureText> texts;
-  texts.reserve(lead.texts.size());
-  for (const FailureText* text : lead.texts) texts.push_back(*text);
-  finding.tell(describe_signatures(texts));
+  finding.tell(describe_signatures(texts_of(history, lead)));
   finding.advice = advice_for(history, lead, finding);
   finding.figures = {{"revisions", lead.revisions.size()}, {"inherited", inherited}};
   return finding;

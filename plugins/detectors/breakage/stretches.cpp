@@ -15,7 +15,7 @@ constexpr size_t kFurthestBack = 2000;
 
 struct TrunkFailure {
   RecordId record;
-  uint32_t test;  ///< its place among the record's test verdicts; kNone for the job's own verdict
+  float weight;  ///< of the trunk
 };
 
 struct TestOrJob {
@@ -35,14 +35,13 @@ std::map<TestOrJob, std::vector<TrunkFailure>> gather_trunk_failures(const Histo
   for (const Verdict& verdict : history.verdicts()) {
     const uint32_t line = history.revision_of(verdict.record).line;
     if (verdict.tests.count == 0 && blames_trunk(verdict.cause, verdict.weights)) {
-      blamed[{line, kNone, history.series_of(verdict.record).family}].push_back({verdict.record, kNone});
+      blamed[{line, kNone, history.series_of(verdict.record).family}].push_back({verdict.record, verdict.weights.trunk});
     }
-    const Array<TestVerdict> tests = history.tests_of(verdict);
     auto next = blamed.end();  // tests mostly come in the order of the map
-    for (uint32_t place = 0; place < tests.size(); ++place) {
-      if (!blames_trunk(tests[place].cause, tests[place].weights)) continue;
-      const auto entry = blamed.try_emplace(next, {line, history.original_of(verdict.record, tests[place].test), 0});
-      entry->second.push_back({verdict.record, place});
+    for (const TestVerdict& test : history.tests_of(verdict)) {
+      if (!blames_trunk(test.cause, test.weights)) continue;
+      const auto entry = blamed.try_emplace(next, {line, history.original_of(verdict.record, test.test), 0});
+      entry->second.push_back({verdict.record, test.weights.trunk});
       next = std::next(entry);
     }
   }
@@ -51,22 +50,19 @@ std::map<TestOrJob, std::vector<TrunkFailure>> gather_trunk_failures(const Histo
 
 /// Failures come in ascending order of revision.
 void add_failure(const History& history, const TrunkFailure& blame, Stretch& stretch) {
-  const Verdict& job = *history.verdict_of(blame.record);
-  const TestVerdict* test = blame.test == kNone ? nullptr : &history.tests_of(job)[blame.test];
   stretch.reds.push_back(blame.record);
-  stretch.texts.push_back(test ? &test->text : &job.text);
   const uint32_t revision = history.links(blame.record).revision;
   if (!stretch.revisions.empty() && stretch.revisions.back() == revision) return;
   stretch.revisions.push_back(revision);
-  stretch.weight += (test ? test->weights : job.weights).trunk;
+  stretch.weight += blame.weight;
 }
 
 /// Looks through the revisions of a line for passes of a test or job where it failed.
 class PassFinder {
  public:
-  /// `test_passes` holds the test's passes, ascending; for a job it is empty.
-  PassFinder(const History& history, const TestOrJob& broken, std::span<const Trial> test_passes)
-      : history_(history), broken_(broken), test_passes_(test_passes) {}
+  /// `timelines` and `test` matter only if a test is broken.
+  PassFinder(const History& history, const TestOrJob& broken, const TestTimelines* timelines, const TestKey& test)
+      : history_(history), broken_(broken), timelines_(timelines), test_(test) {}
 
   void add_series_of(RecordId red) {
     jobs_.insert(history_.links(red).series);
@@ -103,7 +99,8 @@ class PassFinder {
 
   RecordId last_good(uint32_t before) const {
     for (uint32_t back = 1; back <= before && back < kFurthestBack; ++back) {
-      if (const RecordId pass = pass_in(before - back); pass != kNone && is_on_trunk(history_, pass)) return pass;
+      if (!is_on_trunk(history_, history_.records_of(history_.revisions()[before - back]).front())) continue;
+      if (const RecordId pass = pass_in(before - back); pass != kNone) return pass;
     }
     return kNone;
   }
@@ -140,8 +137,9 @@ class PassFinder {
   }
 
   bool has_test_pass(RecordId id) const {
-    return std::ranges::any_of(std::ranges::equal_range(test_passes_, id, {}, &Trial::record), [&](const Trial& pass) {
-      return whole_jobs_.contains(pass.job) || whole_jobs_.contains(history_.jobs()[pass.job].predecessor);
+    return std::ranges::any_of(timelines_->sites(test_), [&](const TestRuns::Site& site) {
+      return (whole_jobs_.contains(site.job) || whole_jobs_.contains(history_.jobs()[site.job].predecessor)) &&
+             timelines_->passed_in(id, site, test_);
     });
   }
 
@@ -150,7 +148,7 @@ class PassFinder {
     if (revision.line != broken_.line) return kNone;
     for (const RecordId id : history_.records_of(revision)) {
       if (id < from) continue;
-      if (broken_.test == kNone ? is_watched(id) && history_.record(id).outcome == outcome::pass : has_test_pass(id))
+      if (broken_.test == kNone ? history_.record(id).outcome == outcome::pass && is_watched(id) : has_test_pass(id))
         return id;
     }
     return kNone;
@@ -158,12 +156,25 @@ class PassFinder {
 
   const History& history_;
   TestOrJob broken_;
-  std::span<const Trial> test_passes_;
+  const TestTimelines* timelines_;
+  TestKey test_;
   std::set<uint32_t> jobs_;        ///< as series
   std::set<uint32_t> whole_jobs_;  ///< with all their shards
 };
 
 }  // namespace
+
+std::vector<FailureText> texts_of(const History& history, const Stretch& stretch) {
+  std::vector<FailureText> texts;
+  for (const RecordId red : stretch.reds) {
+    const Verdict& job = *history.verdict_of(red);
+    const Array<TestVerdict> tests = history.tests_of(job);
+    const auto test = std::ranges::find(tests, stretch.test,
+                                        [&](const TestVerdict& each) { return history.original_of(red, each.test); });
+    texts.push_back(test == tests.end() ? job.text : test->text);
+  }
+  return texts;
+}
 
 std::vector<Stretch> find_stretches(const History& history) {
   std::vector<Stretch> stretches;
@@ -171,13 +182,11 @@ std::vector<Stretch> find_stretches(const History& history) {
   const auto revision_of = [&](const TrunkFailure& blame) { return history.links(blame.record).revision; };
   for (auto& [broken, blames] : gather_trunk_failures(history)) {
     if (!std::ranges::is_sorted(blames, {}, revision_of)) std::ranges::stable_sort(blames, {}, revision_of);
-    std::vector<Trial> test_passes;
+    TestKey key{};
     std::string name;
     if (broken.test != kNone) {
       if (!timelines) timelines.emplace(history);
-      const TestKey key = test_key(history, blames.front().record, broken.test);
-      test_passes = timelines->trials(key);
-      std::erase_if(test_passes, [](const Trial& trial) { return trial.failed && !trial.recovered; });
+      key = test_key(history, blames.front().record, broken.test);
       name = timelines->name(key);
     }
     for (auto next = blames.begin(); next != blames.end();) {
@@ -185,7 +194,7 @@ std::vector<Stretch> find_stretches(const History& history) {
       stretch.line = broken.line;
       stretch.test = broken.test;
       stretch.name = name;
-      PassFinder passes(history, broken, test_passes);
+      PassFinder passes(history, broken, timelines ? &*timelines : nullptr, key);
       do {
         const TrunkFailure& blame = *next++;
         passes.add_series_of(blame.record);

@@ -26,6 +26,7 @@ struct FlakyTest {
   FlakeRecord record;
   std::vector<FlakeCause> causes;
   std::vector<Name> locations;  ///< of each flake
+  RecordId last_run;
 };
 
 /// The tests that have failed by chance, or passed on a retry inside a job.
@@ -53,6 +54,7 @@ std::vector<Name> locations_of_flakes(const History& history, std::span<const Tr
 std::vector<PassOrFlake> passes_and_flakes(const TestTimelines& timelines, std::span<const Trial> trials,
                                            const FailingConditions& conditions) {
   std::vector<PassOrFlake> kept;
+  kept.reserve(trials.size());
   for (const Trial& trial : trials) {
     if (!trial.failed) kept.push_back({.record = trial.record, .counts = conditions.held_in(trial)});
     if (trial.is_flake())
@@ -208,10 +210,8 @@ Finding describe_one_message(const History& history, const TestTimelines& timeli
   return finding;
 }
 
-void end_if_gone(const History& history, const TestTimelines& timelines, const std::vector<FlakyTest>& group,
-                 Finding& finding) {
-  RecordId last = 0;
-  for (const FlakyTest& test : group) last = std::max(last, timelines.trials(test.key).back().record);
+void end_if_gone(const History& history, const std::vector<FlakyTest>& group, Finding& finding) {
+  const RecordId last = std::ranges::max_element(group, {}, &FlakyTest::last_run)->last_run;
   const Array<RecordId> records = history.records_of(history.series_of(last));
   const auto runs_without = std::count_if(std::ranges::upper_bound(records, last), records.end(),
                                           [&](RecordId id) { return history.record(id).outcome == outcome::pass; });
@@ -249,12 +249,12 @@ void FlakyTests::detect(const History& history, const Host& host) {
       std::erase_if(trials, [&](const PassOrFlake& trial) { return platform_of(history, trial) != platform; });
     FlakeRecord record(std::move(trials));
     tests.push_back({key, timelines.name(key), record.records(), std::move(record), conditions.causes(),
-                     locations_of_flakes(history, all)});
+                     locations_of_flakes(history, all), all.back().record});
   }
   std::ranges::stable_sort(tests, std::greater(), [](const FlakyTest& test) { return test.records.size(); });
   std::vector<std::vector<FlakyTest>> groups = cluster(std::move(tests), are_one_problem);
   const auto emit = [&](const std::vector<FlakyTest>& group, Finding finding) {
-    end_if_gone(history, timelines, group, finding);
+    end_if_gone(history, group, finding);
     if (finding.resolved) finding.advice.clear();
     host.emit(finding);
   };

@@ -54,7 +54,7 @@ std::vector<std::string> as_lines(const Verdicts& verdicts) {
   }
   for (const TestVerdict& test : verdicts.tests) {
     lines.push_back(fmt::format("{} {} {}", test.test, to_string(test.cause), of_weights(test.weights)));
-    for (const evidence::Fact& fact : kinds::facts_of(*verdicts.basis_of(test).counts)) lines.push_back(fact.text);
+    for (const evidence::Fact& fact : kinds::facts_of(verdicts.basis_of(test).counts)) lines.push_back(fact.text);
   }
   return lines;
 }

@@ -52,14 +52,14 @@ struct Clue {
 /// A constant view of the records, how they relate, and their verdicts. It owns nothing, and is cheap to copy.
 class History : public Table {
  public:
-  explicit History(const fc_history& raw) : Table(*raw.table), history_(raw) {}
+  explicit History(const fc_history& raw) : Table(*raw.table), history_(raw), links_(raw.links), revisions_(raw.revisions) {}
 
   /// The moment that "open" and "resolved" refer to; 0 if no record has a time.
   Time now() const { return history_.now; }
 
   Array<Series> series() const { return Array<Series>(history_.series); }
   Array<Run> runs() const { return Array<Run>(history_.runs); }
-  Array<Revision> revisions() const { return Array<Revision>(history_.revisions); }
+  Array<Revision> revisions() const { return revisions_; }
   Array<Sequence> sequences() const { return Array<Sequence>(history_.sequences); }
   Array<Job> jobs() const { return Array<Job>(history_.jobs); }
   Array<JobRun> job_runs() const { return Array<JobRun>(history_.job_runs); }
@@ -72,7 +72,7 @@ class History : public Table {
     return Array<RecordId>(history_.members).slice(group.records);
   }
 
-  const Links& links(RecordId id) const { return Array<Links>(history_.links)[id]; }
+  const Links& links(RecordId id) const { return links_[id]; }
   const Series& series_of(RecordId id) const { return series()[links(id).series]; }
   const Run& run_of(RecordId id) const { return runs()[links(id).run]; }
   const Revision& revision_of(RecordId id) const { return revisions()[links(id).revision]; }
@@ -99,6 +99,9 @@ class History : public Table {
 
  private:
   fc_history history_;
+  // These are read most often, so they are checked only once.
+  Array<Links> links_;
+  Array<Revision> revisions_;
 };
 
 /// P for a pass, F for a failure, C for a cancellation, S for a skip, and ? for the rest.

@@ -11,11 +11,11 @@ namespace flakecast {
 class Table {
  public:
   Table() = default;
-  explicit Table(const fc_table& raw) : raw_(raw) {}
+  explicit Table(const fc_table& raw) : raw_(raw), records_(raw.records) {}
 
   const fc_table& raw() const { return raw_; }
 
-  Array<Record> records() const { return Array<Record>(raw_.records); }
+  Array<Record> records() const { return records_; }
   const Record& record(RecordId id) const { return records()[id]; }
   Array<Test> tests() const { return Array<Test>(raw_.tests); }
 
@@ -69,6 +69,7 @@ class Table {
 
  private:
   fc_table raw_{};
+  Array<Record> records_;  ///< read most often, so checked only once
 };
 
 }  // namespace flakecast

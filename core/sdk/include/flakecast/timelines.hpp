@@ -54,6 +54,10 @@ class TestTimelines {
   /// The same for the test together with its other variants. A rate is taken over these.
   std::vector<Trial> trials_of_all_variants(const TestKey& test) const;
 
+  /// The jobs that have run the test.
+  const TestRuns::Sites& sites(const TestKey& test) const { return runs_.sites(test); }
+  /// True if the record is a run of the test in one of those, and it passed, if only on a later try.
+  bool passed_in(RecordId id, const TestRuns::Site& site, const TestKey& test) const;
   /// True if a test that the record lists passed in another try of the same job on the same code, in whichever shard.
   bool passed_on_same_code(RecordId id, TestId test) const;
 

@@ -1,4 +1,4 @@
-// The `logs` sections of the rule files, compiled. the files of rules/logs describes their keys.
+// The `logs` sections of the rule files, compiled. The files of rules/logs describe their keys.
 #pragma once
 
 #include <re2/re2.h>

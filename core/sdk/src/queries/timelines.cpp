@@ -21,6 +21,10 @@ int gravity(const Trial& trial) {
   return 2 + (found == kOrder.end() ? 0 : 1 + (found - kOrder.begin()));
 }
 
+bool is_trial(const TestRuns::Entry& entry) {
+  return entry.kind != TestRuns::Entry::unlisted && entry.withdrawn_by == kNone;
+}
+
 template <class AnyVerdict>
 void take_verdict(const AnyVerdict& verdict, Trial& trial) {
   trial.cause = verdict.cause;
@@ -85,6 +89,7 @@ Trial TestTimelines::trial_of(const TestRuns::Entry& entry, uint32_t job, const 
   Trial gravest{
       .record = entry.record, .job = job, .test = test.original, .inferred = entry.kind == TestRuns::Entry::inferred};
   const Record& record = history_.record(entry.record);
+  if (record.results.count == 0) return gravest;
   const auto take = [&](Array<Result> tries) {
     if (tries.empty() || tries.back().outcome == outcome::skipped) return;
     if (const Trial trial = trial_of_tries(history_, entry.record, tries); gravity(trial) > gravity(gravest))
@@ -101,15 +106,18 @@ Trial TestTimelines::trial_of(const TestRuns::Entry& entry, uint32_t job, const 
 }
 
 std::vector<Trial> TestTimelines::trials(const TestKey& test) const {
-  std::vector<Trial> found;
-  const TestRuns::Sites& sites = runs_.sites(test);
-  for (const TestRuns::Site& site : sites) {
+  using Run = std::pair<const TestRuns::Entry*, uint32_t>;  // and its job
+  std::vector<Run> runs;
+  for (const TestRuns::Site& site : runs_.sites(test)) {
     for (const TestRuns::Entry& entry : site.entries) {
-      if (entry.kind != TestRuns::Entry::unlisted && entry.withdrawn_by == kNone)
-        found.push_back(trial_of(entry, site.job, test));
+      if (is_trial(entry)) runs.emplace_back(&entry, site.job);
     }
   }
-  if (sites.size() > 1) std::ranges::stable_sort(found, {}, &Trial::record);
+  const auto record_of = [](const Run& run) { return run.first->record; };
+  if (!std::ranges::is_sorted(runs, {}, record_of)) std::ranges::stable_sort(runs, {}, record_of);
+  std::vector<Trial> found;
+  found.reserve(runs.size());
+  for (const auto& [entry, job] : runs) found.push_back(trial_of(*entry, job, test));
   return found;
 }
 
@@ -124,24 +132,25 @@ std::vector<Trial> TestTimelines::trials_of_all_variants(const TestKey& test) co
       }
     }
   }
+  if (variants.size() == 1) return trials(*variants.begin());
   std::vector<Trial> found;
   for (const TestKey& variant : variants) std::ranges::copy(trials(variant), std::back_inserter(found));
   std::ranges::stable_sort(found, {}, &Trial::record);
   return found;
 }
 
+bool TestTimelines::passed_in(RecordId id, const TestRuns::Site& site, const TestKey& test) const {
+  const auto entry = std::ranges::lower_bound(site.entries, id, {}, &TestRuns::Entry::record);
+  if (entry == site.entries.end() || entry->record != id || !is_trial(*entry)) return false;
+  const Trial trial = trial_of(*entry, site.job, test);
+  return !trial.failed || trial.recovered;
+}
+
 bool TestTimelines::passed_on_same_code(RecordId id, TestId test) const {
   const TestKey key = test_key(history_, id, test);
   const TestRuns::Sites& sites = runs_.sites(key);
   const auto site = std::ranges::find(sites, history_.job_run_of(id).job, &TestRuns::Site::job);
-  return site != sites.end() && std::ranges::any_of(history_.records_of(history_.revision_of(id)), [&](RecordId other) {
-           const auto entry = std::ranges::lower_bound(site->entries, other, {}, &TestRuns::Entry::record);
-           if (entry == site->entries.end() || entry->record != other || entry->kind == TestRuns::Entry::unlisted ||
-               entry->withdrawn_by != kNone)
-             return false;
-           const Trial trial = trial_of(*entry, site->job, key);
-           return !trial.failed || trial.recovered;
-         });
+  return site != sites.end() && std::ranges::any_of(history_.records_of(history_.revision_of(id)), [&](RecordId other) { return passed_in(other, *site, key); });
 }
 
 double TestTimelines::duration(const Trial& trial, const TestKey& test) const {
@@ -197,12 +206,13 @@ std::vector<TestKey> TestTimelines::find(std::string_view name) const {
 std::vector<Trial> job_trials(const History& history, uint32_t job) {
   std::vector<Trial> trials;
   for (; job != kNone; job = history.jobs()[job].predecessor) {
+    trials.reserve(trials.size() + history.jobs()[job].runs.count);
     for (const JobRun& run : history.runs_of(history.jobs()[job])) {
       if (const std::optional<Trial> trial = trial_of_job_run(history, run)) trials.push_back(*trial);
     }
   }
   // A green whole run stands for a pass under each of the job's names.
-  std::ranges::stable_sort(trials, {}, &Trial::record);
+  if (!std::ranges::is_sorted(trials, {}, &Trial::record)) std::ranges::stable_sort(trials, {}, &Trial::record);
   trials.erase(std::ranges::unique(trials, {}, &Trial::record).begin(), trials.end());
   return trials;
 }

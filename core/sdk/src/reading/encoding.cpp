@@ -39,14 +39,13 @@ Encoding encoding_of(std::string_view head) {
 
 /// Much faster than decoding, and nearly all of a large history is ASCII.
 bool has_only_ascii(std::string_view text) {
-  std::array<uint64_t, 4> bits{};
-  for (; text.size() >= sizeof bits; text.remove_prefix(sizeof bits)) {
-    std::array<uint64_t, 4> words{};
+  uint64_t bits = 0;
+  for (std::array<uint64_t, 4> words{}; text.size() >= sizeof words; text.remove_prefix(sizeof words)) {
     std::memcpy(words.data(), text.data(), sizeof words);
-    for (size_t at = 0; at < words.size(); ++at) bits[at] |= words[at];
+    bits |= words[0] | words[1] | words[2] | words[3];
   }
-  for (const char c : text) bits[0] |= static_cast<unsigned char>(c);
-  return ((bits[0] | bits[1] | bits[2] | bits[3]) & 0x8080808080808080) == 0;
+  for (const char c : text) bits |= static_cast<unsigned char>(c);
+  return (bits & 0x8080808080808080) == 0;
 }
 
 class Decoder {

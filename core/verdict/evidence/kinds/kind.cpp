@@ -37,7 +37,7 @@ std::span<const size_t> kinds_of_features() {
 Notes observe(const Context& context, const index::Failure& failure, bool wants_facts) {
   Notes notes(wants_facts);
   for (const Kind& kind : all_kinds()) {
-    if (kind.of_failure) kind.of_failure(context.beliefs.of(failure).counts(), notes);
+    if (kind.of_failure) kind.of_failure(context.beliefs.of(failure).counts, notes);
     if (kind.of_red) kind.of_red(context, notes);
     if (kind.of_job && failure.test == kNone) kind.of_job(context, notes);
     ++notes.kind;

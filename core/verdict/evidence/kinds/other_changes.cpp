@@ -77,7 +77,7 @@ void observe_other_changes(const Context& context, Notes& notes) {
 
   const auto [failed, changes] = runs.changes;
   // The trunk's kind has told of those failures already.
-  const bool is_told = context.beliefs.of(context.red.failures.front()).counts().others_failed > 0;
+  const bool is_told = context.beliefs.of(context.red.failures.front()).counts.others_failed > 0;
   if (changes == 0 || is_told || !inference::can_inherit(context.revision().place)) return;
   if (failed == 0) {
     notes.say({kOwnChange, kNotOwnChange, 0, Fact::Subject::job}, "passed on the last {}",

@@ -43,7 +43,7 @@ void observe_earlier_commits(const Context& context, Notes& notes) {
   if (passes) {
     notes.say({kNotOwnChange, kOwnChange, 0, Fact::Subject::job}, "passed {} of {} on earlier commits of this change{}",
               passes, counted(earlier.size(), "run"), rebased ? " (rebased since)" : "");
-  } else if (!context.beliefs.of(context.red.failures.front()).counts().own_commits_failed) {
+  } else if (!context.beliefs.of(context.red.failures.front()).counts.own_commits_failed) {
     notes.say({kOwnChange, kNotOwnChange, 0, Fact::Subject::job}, "has not passed in {} on this change",
               counted(earlier.size() + 1, "run"));
   }

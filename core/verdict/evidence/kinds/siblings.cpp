@@ -30,7 +30,7 @@ void observe_siblings(const Context& context, Notes& notes) {
   if (!failed && siblings.passed) {
     notes.say({kTransientFault, kRealFault, 0, Fact::Subject::job}, "failed while {} of the run passed",
               counted(siblings.passed, "other job"));
-  } else if (failed && !context.beliefs.of(context.red.failures.front()).counts().other_jobs_failed) {
+  } else if (failed && !context.beliefs.of(context.red.failures.front()).counts.other_jobs_failed) {
     notes.say({kRealFault, {cause::flaky}, 0, Fact::Subject::job}, "failed together with {}",
               counted(failed, "other job"));
   }

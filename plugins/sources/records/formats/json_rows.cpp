@@ -112,12 +112,35 @@ void JsonRows::read_tests(dom::array tests) {
   size_t number = 0;
   for (const dom::element test : tests) {
     ++number;
+    if (read_plain_pass(test)) continue;
     try {
       read_test(test);
     } catch (const Error& error) {
       bad_tests_.push_back(fmt::format("test {}: {}", number, error.what()));
     }
   }
+}
+
+/// Nearly all of a large history is {"name": …, "outcome": "pass"}, with or without a duration. False for any other.
+[[gnu::flatten]] bool JsonRows::read_plain_pass(dom::element test) {
+  dom::object object;
+  if (test.get(object)) return false;
+  std::string_view name;
+  bool passed = false;
+  double seconds = 0;
+  for (const auto [key, value] : object) {
+    std::string_view word;
+    if (key == "name" && value.get(name) == simdjson::SUCCESS) continue;
+    if (key == "duration_s" && value.get(seconds) == simdjson::SUCCESS) continue;
+    passed = key == "outcome" && value.get(word) == simdjson::SUCCESS && word == "pass";
+    if (!passed) return false;
+  }
+  if (!passed || name.empty()) return false;
+  Result& result = results_.emplace_back();
+  result.test = thread_state_.batch.test(name);
+  result.outcome = outcome::pass;
+  result.duration_s = std::clamp(seconds, 0.0, 1e12);
+  return true;
 }
 
 void JsonRows::read_test(dom::element test) {

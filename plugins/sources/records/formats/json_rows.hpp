@@ -25,6 +25,7 @@ class JsonRows {
   void add_cell(std::string_view group, std::string_view key, simdjson::dom::element value);
   const Columns& columns();
   void read_tests(simdjson::dom::array tests);
+  bool read_plain_pass(simdjson::dom::element test);
   void read_test(simdjson::dom::element test);
   void read_steps(simdjson::dom::array steps);
   /// Nothing for an array or an object.
