@@ -24,7 +24,4 @@ hindsight:                          # how far a red moves is the sum of the chan
   most_rounds: 6
   unsettled_above: 0.2              # the rounds end when few reds move further
   unsettled_share: 0.003            # that few
-  again_above: 0.02                 # from the third round, a red is weighed only if it has moved so far,
-  neighbours_again_above: 0.1       # or if a neighbour has moved so far
-  neighbours_each_side: 8           # among the repository's reds, in the order in which they finished
   stretch: 4096                     # the fewest reds that are weighed in order, while other stretches stand still

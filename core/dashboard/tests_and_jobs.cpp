@@ -14,17 +14,20 @@ namespace {
 
 using report::Json;
 
-/// Sets `repo` to the one to show, and `repos` to all that have the test or job.
-std::string_view choose_repo(Json& object, const History& history, std::string_view repo,
-                             std::span<const advice::Part> parts) {
-  std::map<std::string_view, size_t> failures;
-  for (const advice::Part& part : parts) failures[history.text(part.repo)] += part.tally().failures;
-  if (repo.empty() && !failures.empty() && !failures.contains(repo))
-    repo = std::ranges::max_element(failures, {}, [](const auto& entry) { return entry.second; })->first;
+/// Sets `repos` to all that have the test or job, and `repo` to the one to show: unless one is asked for, that in which
+/// it has failed most. `explain` takes a repository, or nothing for all.
+template <class Explain>
+advice::TestOrJobExplanation explain_in_one_repo(Json& object, const History& history, std::string_view repo,
+                                                 const std::set<std::string_view>& repos, Explain explain) {
+  if (repo.empty() && !repos.empty() && !repos.contains(repo)) {
+    std::map<std::string_view, size_t> failures;
+    for (const advice::Part& part : explain(std::nullopt).parts)
+      failures[history.text(part.repo)] += part.tally().failures;
+    repo = std::ranges::max(repos, {}, [&](std::string_view each) { return failures[each]; });
+  }
   report::put_text(object, "repo", repo);
-  Json& repos = object["repos"] = Json::array();
-  for (const auto& entry : failures) repos.push_back(entry.first);
-  return repo;
+  object["repos"] = repos;
+  return explain(repo);
 }
 
 Json signatures_json(const History& history, std::span<const Trial> trials) {
@@ -147,8 +150,12 @@ Json test_view(const Snapshot& snapshot, std::string_view repo, std::string_view
       return advice::explain_test(snapshot.analysis(), timelines, name, only);
     });
   };
+  std::set<std::string_view> repos;
+  for (const TestKey& test :
+       snapshot.with_timelines([&](const TestTimelines& timelines) { return timelines.find(name); }))
+    repos.insert(history.text(test.repo));
   Json object{{"name", name}};
-  const advice::TestOrJobExplanation explanation = explain(choose_repo(object, history, repo, explain({}).parts));
+  const advice::TestOrJobExplanation explanation = explain_in_one_repo(object, history, repo, repos, explain);
   if (explanation.trials.empty()) return nullptr;
   put_marks(object, snapshot, object.value("repo", ""), [&](const marks::Mark& mark) { return mark.test == name; });
   std::vector<GridResult> results;
@@ -159,10 +166,14 @@ Json test_view(const Snapshot& snapshot, std::string_view repo, std::string_view
 
 Json job_view(const Snapshot& snapshot, std::string_view repo, std::string_view name) {
   const History& history = snapshot.history();
+  const auto explain = [&](std::optional<std::string_view> only) {
+    return advice::explain_job(snapshot.analysis(), name, only);
+  };
+  std::set<std::string_view> repos;
+  for (const uint32_t job : find_jobs(history, name))
+    repos.insert(history.text(history.record(history.jobs()[job].first).repo));
   Json object{{"name", name}};
-  const advice::TestOrJobExplanation explanation =
-      advice::explain_job(snapshot.analysis(), name,
-                          choose_repo(object, history, repo, advice::explain_job(snapshot.analysis(), name).parts));
+  const advice::TestOrJobExplanation explanation = explain_in_one_repo(object, history, repo, repos, explain);
   if (explanation.parts.empty()) return nullptr;
   put_marks(object, snapshot, object.value("repo", ""),
             [&](const marks::Mark& mark) { return mark.job == name && mark.test.empty() && mark.run.empty(); });

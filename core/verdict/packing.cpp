@@ -70,7 +70,8 @@ class Unpacker {
     for (KeptFact& fact : facts) visit_fact(*this, *std::construct_at(&fact));
     basis.facts = facts;
     const size_t clearest = in_.below(job.tests.count + 1);
-    basis.test = clearest < job.tests.count ? failed_tests(whole, whole.record(job.record))[clearest].back().test : kNone;
+    basis.test =
+        clearest < job.tests.count ? failed_tests(whole, whole.record(job.record))[clearest].back().test : kNone;
     for (const SharedTestVerdict*& test : std::span(verdicts.shared).subspan(job.tests.first, job.tests.count)) {
       const size_t number = in_.below(tests_.size() + 1);
       if (number == tests_.size()) plain(*tests_.emplace_back(allocator_.new_object<SharedTestVerdict>()));

@@ -38,7 +38,10 @@ void list_test_verdicts(const History& history, const index::Signatures& signatu
       const SharedTestVerdict& shared = *verdicts.shared[verdicts.tests.size()];
       const Name message = tries.back().message;
       verdicts.tests.push_back(
-          {tries.back().test, shared.cause, shared.confidence, shared.weights,
+          {tries.back().test,
+           shared.cause,
+           shared.confidence,
+           shared.weights,
            {to_abi(signatures.first_line(message)), to_abi(verdicts.signatures[signatures.of(message)])}});
     }
   }

@@ -47,7 +47,7 @@ struct Verdicts {
 
   std::vector<Verdict> jobs;
   std::vector<TestVerdict> tests;
-  std::vector<JobBasis> job_bases;          ///< one for each of `jobs`
+  std::vector<JobBasis> job_bases;               ///< one for each of `jobs`
   std::vector<const SharedTestVerdict*> shared;  ///< one for each of `tests`
   std::vector<std::string> signatures;
   std::vector<learning::Example> examples;  ///< one for each of `jobs`, if they were asked for

@@ -162,7 +162,8 @@ class Weighing {
     if (in_tests_ && !counts.has_flaked)
       counts.flakes_of_others = context_.rates.flakes_with(red_.record, failure.signature);
 
-    belief = {.change_prior = priors.change, .trunk_odds = code.trunk_odds, .flake_rate = chance.rate, .counts = counts};
+    belief = {
+        .change_prior = priors.change, .trunk_odds = code.trunk_odds, .flake_rate = chance.rate, .counts = counts};
     belief.p_same_appearance = std::min(
         1.0, flakes.message_frequency * lift * (in_tests_ || red_.ending == index::kAtOnce ? 1 : ending_[kCode]));
     const auto clue = [&](Cause cause) { return clue_factor(context_, cause, failure.test); };

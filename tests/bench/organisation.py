@@ -11,11 +11,13 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from datetime import datetime, timedelta, timezone
+from functools import partial
 from pathlib import Path
 from statistics import median, quantiles
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "support"))
 
+import team  # noqa: E402
 from accuracy import LAB, ROOT, print_table, printed  # noqa: E402
 from postgres_server import Postgres  # noqa: E402
 from service import call  # noqa: E402
@@ -23,12 +25,7 @@ from speed import Bench, records_in, run_once  # noqa: E402
 from stores import sql  # noqa: E402
 
 TOKEN = "the-token-of-the-benchmark"
-
-
-def wait_for(condition):
-    while not (result := condition()):
-        time.sleep(0.05)
-    return result
+wait_for = partial(team.wait_for, seconds=600)
 
 
 def timed(work):

@@ -31,8 +31,8 @@ def red_rule(**more):
             "title": "{job} is red", **more}
 
 
-def wait_for(condition):
-    give_up = time.monotonic() + 60
+def wait_for(condition, seconds=60):
+    give_up = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < give_up, "it never happened"
         time.sleep(0.02)

@@ -6,7 +6,8 @@ using namespace parameters::literals;
 
 Beliefs::Beliefs(const index::RedIndex& reds, const parameters::Parameters& p) : reds_(reds.all().size()) {
   // So many that stand out, and so many that do not.
-  const size_t most_weighed = 2 * std::max(p.count("limits.tests_weighed"_p), p.count("limits.ordinary_tests_weighed"_p));
+  const size_t most_weighed =
+      2 * std::max(p.count("limits.tests_weighed"_p), p.count("limits.ordinary_tests_weighed"_p));
   place_of_failure_.reserve(reds.failures().size());
   for (const Red& red : reds.all()) {
     place_of_failure_.insert(place_of_failure_.end(), red.failures.size(), first_place_.back());

@@ -122,9 +122,7 @@ class MachineWalker {
         std::min(1.0, p_["machine.comparison_per_reach"_p] * p_reaches) * (least + (1 - least) * other.machine_weight);
     evidence_.compared += weight;
     const bool in_tests = red.ending == index::kInTests;
-    if (other.signature != red.signature || other.ending != red.ending ||
-        (!in_tests && other.step != red.step))
-      return;
+    if (other.signature != red.signature || other.ending != red.ending || (!in_tests && other.step != red.step)) return;
     // The runs of one job are all in one repository.
     const bool same_test =
         scope_ == index::kRunnerAtJob && in_tests &&

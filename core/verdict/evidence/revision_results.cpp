@@ -159,8 +159,7 @@ void RevisionReader::observe_failure(const Red& red, const Failure& other, Revis
 
 bool RevisionReader::ended_alike(const Red& other) const {
   const bool timed = other.ending != index::kUntimed && context_.red.ending != index::kUntimed;
-  return other.step == context_.red.step &&
-         (!timed || other.ending == context_.red.ending);
+  return other.step == context_.red.step && (!timed || other.ending == context_.red.ending);
 }
 
 bool RevisionReader::is_after_unbroken_failures(RecordId failure) const {

@@ -64,7 +64,8 @@ void observe_sibling_jobs(const Context& context, const RevisionReader& reader, 
   std::ranges::partial_sort(others, others.begin() + most, {},
                             [&](const Red* red) { return std::pair(-code_weight(red), red->number); });
   OwnResults own(reader);
-  for (const Red* other : std::span(others).first(most)) evidence.siblings.push_back(compare_with(context, own, *other));
+  for (const Red* other : std::span(others).first(most))
+    evidence.siblings.push_back(compare_with(context, own, *other));
 }
 
 }  // namespace flakecast::verdict::evidence

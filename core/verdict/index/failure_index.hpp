@@ -147,7 +147,7 @@ class FailureIndex {
   size_t largest_plain_group_;
   history::Numbering<3> test_numbers_;
   std::deque<std::pair<TestKey, Subject>> tests_;
-  size_t last_test_ = 0;  ///< that was looked up
+  size_t last_test_ = 0;                  ///< that was looked up
   std::map<uint32_t, Subject> families_;  ///< by the family of a series
   std::map<uint32_t, Subject> sharded_;   ///< by the family of a sharded job
   std::vector<Occurrence> occurrences_;   ///< of one subject after another

@@ -29,7 +29,8 @@ MachineIndex::MachineIndex(const History& whole) {
     if (whole.links(id).verdict == kNone) continue;
     const Name repo = whole.record(id).repo;
     const Machines machines = machines_of(whole, id, [&](const MachineKey& key) { return numbers.number(key).first; });
-    placements_.push_back({repo, reds_in_repo[repo]++, whole.revision_of(id).change, whole.links(id).run, machines, {}});
+    placements_.push_back(
+        {repo, reds_in_repo[repo]++, whole.revision_of(id).change, whole.links(id).run, machines, {}});
   }
   std::vector<Machines> used(whole.records().size(), {kNone, kNone, kNone});
   for (RecordId id = 0; id < used.size(); ++id) {

@@ -43,7 +43,7 @@ struct Red {
   std::span<const model::GivenClue> clues;
   std::span<const model::Override> overrides;
   std::span<const Failure> failures;  ///< ascending by test
-  uint32_t signature = 0;         ///< the job's own, or else the one that most of its tests have
+  uint32_t signature = 0;             ///< the job's own, or else the one that most of its tests have
   Name step = 0;
   Ending ending = kUntimed;
   double share_of_usual_time = 0;     ///< its duration over that of the job's passes; 0 if either is unknown

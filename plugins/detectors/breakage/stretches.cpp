@@ -35,7 +35,8 @@ std::map<TestOrJob, std::vector<TrunkFailure>> gather_trunk_failures(const Histo
   for (const Verdict& verdict : history.verdicts()) {
     const uint32_t line = history.revision_of(verdict.record).line;
     if (verdict.tests.count == 0 && blames_trunk(verdict.cause, verdict.weights)) {
-      blamed[{line, kNone, history.series_of(verdict.record).family}].push_back({verdict.record, verdict.weights.trunk});
+      blamed[{line, kNone, history.series_of(verdict.record).family}].push_back(
+          {verdict.record, verdict.weights.trunk});
     }
     auto next = blamed.end();  // tests mostly come in the order of the map
     for (const TestVerdict& test : history.tests_of(verdict)) {

@@ -35,6 +35,18 @@ def test_a_mark_on_one_test_does_not_excuse_another(history):
     assert {test["name"]: test["verdict"] for test in verdict["tests"]} == {TESTS[9]: "flaky", TESTS[30]: "broken"}
 
 
+@pytest.mark.parametrize("marked", [0, 3, 150])
+def test_a_mark_on_one_of_very_many_failing_tests_is_about_that_one_alone(history, marked):
+    tests = [f"tests/test_many.py::test_{number:03}" for number in range(200)]
+    for _ in range(30):
+        history.push().job(**results(tests=tests))
+    run = history.pull().job(**results(tests, tests))
+    harness.run("mark", tests[marked], history.file, "--as", "flaky")
+    for flags in ([], ["--blind"]):
+        verdicts = history.verdicts(run, *flags)[0]["tests"]
+        assert len(verdicts) == 200 and [test["name"] for test in verdicts if test["verdict"] == "flaky"] == [tests[marked]]
+
+
 def test_other_failures_and_findings_learn_from_marks(history):
     runs = [history.calm(20).pull().job(platform="linux", **results({FLAKY: SLOW})) for _ in range(3)]
     assert history.causes(runs[1], "--blind") == ["unknown"]

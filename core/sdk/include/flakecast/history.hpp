@@ -52,7 +52,8 @@ struct Clue {
 /// A constant view of the records, how they relate, and their verdicts. It owns nothing, and is cheap to copy.
 class History : public Table {
  public:
-  explicit History(const fc_history& raw) : Table(*raw.table), history_(raw), links_(raw.links), revisions_(raw.revisions) {}
+  explicit History(const fc_history& raw)
+      : Table(*raw.table), history_(raw), links_(raw.links), revisions_(raw.revisions) {}
 
   /// The moment that "open" and "resolved" refer to; 0 if no record has a time.
   Time now() const { return history_.now; }

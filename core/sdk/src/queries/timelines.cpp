@@ -150,7 +150,8 @@ bool TestTimelines::passed_on_same_code(RecordId id, TestId test) const {
   const TestKey key = test_key(history_, id, test);
   const TestRuns::Sites& sites = runs_.sites(key);
   const auto site = std::ranges::find(sites, history_.job_run_of(id).job, &TestRuns::Site::job);
-  return site != sites.end() && std::ranges::any_of(history_.records_of(history_.revision_of(id)), [&](RecordId other) { return passed_in(other, *site, key); });
+  return site != sites.end() && std::ranges::any_of(history_.records_of(history_.revision_of(id)),
+                                                    [&](RecordId other) { return passed_in(other, *site, key); });
 }
 
 double TestTimelines::duration(const Trial& trial, const TestKey& test) const {
@@ -191,9 +192,11 @@ std::vector<TestKey> TestTimelines::find(std::string_view name) const {
     for (auto variant = variants.begin(); variant != variants.end(); ++variant)
       std::ranges::for_each(runs_.keys_of(variant - tests.begin()), add);
   }
-  if (found.empty() && name.find("…") != std::string_view::npos) {
+  if (const size_t first_id = name.find("…"); found.empty() && first_id != std::string_view::npos) {
     for (const TestAlias& alias : history_.test_aliases()) {
-      if (without_ids(history_.text(tests[alias.test].name)) == name)
+      const std::string_view full = history_.text(tests[alias.test].name);
+      if (full.starts_with(name.substr(0, first_id)) && !found.contains({alias.repo, alias.component}) &&
+          without_ids(full) == name)
         add({alias.repo, alias.component, alias.original});
     }
   }
