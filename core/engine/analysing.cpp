@@ -34,9 +34,10 @@ analysis::Analysis judge_with(Task& task, Detectors& detectors, TableBuilder rec
   // Rules need no relations, and those are worked out on one thread.
   history::Relations relations;
   model::Clues clues;
-  on_threads(2, [&](unsigned thread) {
+  const unsigned threads = std::min(usable_cores(), 2U);
+  on_threads(threads, [&](unsigned thread) {
     if (thread == 0) relations = history::relate(records.table(), {task.config().trunk, mode});
-    if (thread == 1) clues = task.rules().classify(records.table());
+    if (thread == threads - 1) clues = task.rules().classify(records.table());
   });
   analysis::Analysis analysis(std::move(records), std::move(relations), task.as_of());
   const History& history = analysis.history();

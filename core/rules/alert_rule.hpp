@@ -27,6 +27,7 @@ class AlertRule {
   void read_group_by(const config::YamlNode& list);
   /// Only the groups that have a match.
   Groups observe(const History& history, Matcher& matcher) const;
+  /// Every rule needs them, for its `total` and its `rate`.
   void add_misses(std::span<const RecordId> unmatched, const History& history, Groups& groups) const;
   /// The records that this one stands for: itself, or in a rule about sequences the tries that it ends, if any.
   std::vector<RecordId> tries_of(RecordId id, const History& history) const;

@@ -70,7 +70,8 @@ class Rounds {
   evidence::RepositoryRates& rates_;
   const std::span<const Red> reds_ = seen_.reds.all();
   /// A power of two, so that the cores get equal shares.
-  const size_t stretches_ = std::bit_floor(std::max<size_t>(1, reds_.size() / p_.count("hindsight.stretch"_p)));
+  const size_t stretches_ =
+      std::bit_floor(std::max<size_t>(1, reds_.size() / std::max<size_t>(1, p_.count("hindsight.stretch"_p))));
   std::optional<evidence::Beliefs> before_round_;
   std::vector<double> moved_ = std::vector<double>(reds_.size());  ///< in the last round
 };

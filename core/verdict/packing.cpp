@@ -33,7 +33,7 @@ class Packer {
     const std::vector<Array<Result>> tests = failed_tests(whole, whole.record(job.record));
     out_.number(std::ranges::find(tests, basis.test, [](Array<Result> tries) { return tries.back().test; }) -
                 tests.begin());
-    for (const SharedTestVerdict* test : std::span(verdicts.shared).subspan(job.tests.first, job.tests.count)) {
+    for (const SharedTestVerdict* test : std::span(verdicts.test_details).subspan(job.tests.first, job.tests.count)) {
       if (is_new(tests_, test)) plain(*test);
     }
   }
@@ -72,7 +72,7 @@ class Unpacker {
     const size_t clearest = in_.below(job.tests.count + 1);
     basis.test =
         clearest < job.tests.count ? failed_tests(whole, whole.record(job.record))[clearest].back().test : kNone;
-    for (const SharedTestVerdict*& test : std::span(verdicts.shared).subspan(job.tests.first, job.tests.count)) {
+    for (const SharedTestVerdict*& test : std::span(verdicts.test_details).subspan(job.tests.first, job.tests.count)) {
       const size_t number = in_.below(tests_.size() + 1);
       if (number == tests_.size()) plain(*tests_.emplace_back(allocator_.new_object<SharedTestVerdict>()));
       test = tests_[number];

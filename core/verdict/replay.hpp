@@ -12,6 +12,8 @@ namespace flakecast::verdict {
 class Replay {
  public:
   Replay(const index::Observations& seen, const parameters::Parameters& parameters);
+  Replay(const Replay&) = delete;
+  Replay& operator=(const Replay&) = delete;
 
   /// Goes through the records in the order in which they finished. Calls `arrived` for each, once the reds of that
   /// moment have been weighed on the past alone. Earlier reds are weighed again as later records bear on them.

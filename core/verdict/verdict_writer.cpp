@@ -35,17 +35,30 @@ void VerdictWriter::write(const evidence::Context& context) {
 }
 
 void VerdictWriter::write_tests(const evidence::Context& context, const learning::Estimate& estimate, uint32_t first) {
-  boost::container::flat_map<const evidence::FailureBelief*, const SharedTestVerdict*> kept;
-  for (uint32_t place = first; const index::Failure& failure : context.red.failures) {
+  std::vector<TestId> with_own_clue(context.red.clues.size());
+  std::ranges::transform(context.red.clues, with_own_clue.begin(), &Clue::test);
+  std::ranges::sort(with_own_clue);
+  // Tests that share a belief share a verdict, unless a clue about one of them alone gives it another cause.
+  boost::container::flat_map<std::pair<const evidence::FailureBelief*, Cause>, const SharedTestVerdict*> by_cause;
+  boost::container::flat_map<const evidence::FailureBelief*, const SharedTestVerdict*> without_clue;
+  const auto decide = [&](const index::Failure& failure) {
     const evidence::FailureBelief& belief = context.beliefs.of(failure);
-    const SharedTestVerdict*& shared = kept[&belief];
-    if (!shared) {
-      const decision::Decision decided = decision::decide_test(context, estimate, failure);
-      const TestBasis basis{belief.counts, context.belief().weighed && belief.overridden,
-                            belief.overridden && belief.overridden->names_run};
-      shared = allocator_.new_object<SharedTestVerdict>(decided.cause, decided.confidence, decided.weights, basis);
+    const decision::Decision decided = decision::decide_test(context, estimate, failure);
+    const SharedTestVerdict*& kept = by_cause[{&belief, decided.cause}];
+    const TestBasis basis{belief.counts, context.belief().weighed && belief.overridden,
+                          belief.overridden && belief.overridden->names_run};
+    if (!kept)
+      kept = allocator_.new_object<SharedTestVerdict>(decided.cause, decided.confidence, decided.weights, basis);
+    return kept;
+  };
+  for (uint32_t place = first; const index::Failure& failure : context.red.failures) {
+    if (std::ranges::binary_search(with_own_clue, failure.test)) {
+      verdicts_.test_details[place++] = decide(failure);
+      continue;
     }
-    verdicts_.shared[place++] = shared;
+    const SharedTestVerdict*& usual = without_clue[&context.beliefs.of(failure)];
+    if (!usual) usual = decide(failure);
+    verdicts_.test_details[place++] = usual;
   }
 }
 

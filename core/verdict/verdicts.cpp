@@ -23,7 +23,7 @@ Verdicts empty_verdicts(const History& history, bool with_examples) {
     tests += verdict.tests.count;
   }
   verdicts.job_bases.resize(verdicts.jobs.size());
-  verdicts.shared.resize(tests);
+  verdicts.test_details.resize(tests);
   if (with_examples) verdicts.examples.resize(verdicts.jobs.size());
   return verdicts;
 }
@@ -31,11 +31,11 @@ Verdicts empty_verdicts(const History& history, bool with_examples) {
 /// It comes last, when the memory of the indexes is free again: there may be millions.
 void list_test_verdicts(const History& history, const index::Signatures& signatures, Verdicts& verdicts) {
   verdicts.signatures = signatures.texts();
-  verdicts.tests.reserve(verdicts.shared.size());
+  verdicts.tests.reserve(verdicts.test_details.size());
   for (const Verdict& job : verdicts.jobs) {
     if (job.tests.count == 0) continue;
     for (const Array<Result> tries : failed_tests(history, history.record(job.record))) {
-      const SharedTestVerdict& shared = *verdicts.shared[verdicts.tests.size()];
+      const SharedTestVerdict& shared = *verdicts.test_details[verdicts.tests.size()];
       const Name message = tries.back().message;
       verdicts.tests.push_back(
           {tries.back().test,

@@ -47,15 +47,15 @@ struct Verdicts {
 
   std::vector<Verdict> jobs;
   std::vector<TestVerdict> tests;
-  std::vector<JobBasis> job_bases;               ///< one for each of `jobs`
-  std::vector<const SharedTestVerdict*> shared;  ///< one for each of `tests`
-  std::vector<std::string> signatures;
-  std::vector<learning::Example> examples;  ///< one for each of `jobs`, if they were asked for
+  std::vector<JobBasis> job_bases;                     ///< one for each of `jobs`
+  std::vector<const SharedTestVerdict*> test_details;  ///< one for each of `tests`
+  std::vector<std::string> signatures;                 ///< that `tests` point into
+  std::vector<learning::Example> examples;             ///< one for each of `jobs`, if they were asked for
   Memory memory;
   size_t repositories_weighed = 0;  ///< the others had no reds, or came from a cache
 
   const JobBasis& basis_of(const Verdict& verdict) const { return job_bases[&verdict - jobs.data()]; }
-  const TestBasis& basis_of(const TestVerdict& verdict) const { return shared[&verdict - tests.data()]->basis; }
+  const TestBasis& basis_of(const TestVerdict& verdict) const { return test_details[&verdict - tests.data()]->basis; }
 };
 
 /// All that the verdicts draw on, besides the history.
@@ -69,7 +69,8 @@ struct VerdictRequest {
   VerdictCache* cache = nullptr;  ///< only with hindsight, and without examples
 };
 
-/// Weighs the repositories on all cores. The result is the same on any number.
+/// Weighs the repositories on all cores. The result is the same on any number. With a cache that is for another
+/// process, it holds only `repositories_weighed`.
 Verdicts reach_verdicts(const History& history, const VerdictRequest& request);
 
 }  // namespace flakecast::verdict

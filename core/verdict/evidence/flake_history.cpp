@@ -11,7 +11,7 @@ uint32_t count_between(std::span<const RecordId> records, RecordId first, Record
 
 /// How much another failure counts as a flake, when it is evidence about this red.
 double flake_weight(const Context& context, const Occurrence& occurrence) {
-  if (!occurrence.failure) return occurrence.share;
+  if (!occurrence.failure) return occurrence.recovered() ? occurrence.share : 0;
   const FailureBelief& belief = context.beliefs.of(*occurrence.failure);
   if (belief.weights.chance < context.parameters["chance.negligible_weight"_p]) return 0;
   if (belief.overridden) return occurrence.record != context.red.record;

@@ -67,38 +67,40 @@ void FailureIndex::for_each_occurrence(const Signatures& signatures, float most_
     if (red) {
       for (const Failure& failure : red->failures) {
         const Occurrence occurrence{&failure, id, change, failure.signature};
-        visit(subject_of(id, failure.test), occurrence, true);
-        if (is_of_a_shard(history_, failure)) visit(sharded_[history_.job_of(id).family], occurrence, false);
+        visit(subject_of(id, failure.test), occurrence);
+        if (is_of_a_shard(history_, failure)) visit(sharded_[history_.job_of(id).family], occurrence);
       }
     } else {
       for (const Array<Result> tries : failed_tests(history_, record))
-        visit(subject_of(id, tries.back().test), {nullptr, id, change, signatures.of(tries.back().message)}, true);
+        visit(subject_of(id, tries.back().test), {nullptr, id, change, signatures.of(tries.back().message)});
     }
     const std::vector<Array<Result>> recovered = recovered_tests(history_, record);
     for (const Array<Result> tries : recovered) {
       const Result& failed = *std::ranges::find(tries, outcome::fail, &Result::outcome);
       const float share = std::min(1.0F, most_recoveries / recovered.size());
-      visit(subject_of(id, failed.test), {nullptr, id, change, signatures.of(failed.message), share}, true);
+      visit(subject_of(id, failed.test), {nullptr, id, change, signatures.of(failed.message), share});
     }
   }
 }
 
 void FailureIndex::list_occurrences(const Signatures& signatures, float most_recoveries) {
   size_t total = 0;
-  for_each_occurrence(signatures, most_recoveries, [&](Subject& subject, const Occurrence&, bool) {
+  for_each_occurrence(signatures, most_recoveries, [&](Subject& subject, const Occurrence& /*unused*/) {
     ++subject.count;
     ++total;
   });
   occurrences_.resize(total);
   of_failure_.reserve(reds_.failures().size());
-  std::span<Occurrence> unused = occurrences_;
-  for_each_occurrence(signatures, most_recoveries, [&](Subject& subject, const Occurrence& occurrence, bool is_own) {
-    std::span<const Occurrence>& listed = subject.history.occurrences;
-    if (listed.empty()) listed = std::exchange(unused, unused.subspan(subject.count)).first(0);
-    const auto position = static_cast<uint32_t>(listed.size());
-    occurrences_[listed.data() - occurrences_.data() + position] = occurrence;
-    listed = {listed.data(), position + size_t{1}};
-    if (occurrence.failure && is_own) of_failure_.push_back({&subject.history, position, subject.last_failure});
+  uint32_t taken = 0;
+  for_each_occurrence(signatures, most_recoveries, [&](Subject& subject, const Occurrence& occurrence) {
+    if (subject.first == kNone) {
+      subject.first = std::exchange(taken, taken + subject.count);
+      subject.history.occurrences = std::span(occurrences_).subspan(subject.first, subject.count);
+    }
+    // Failures come in the order of their numbers, and each first for its own subject.
+    if (occurrence.failure && occurrence.failure->number == of_failure_.size())
+      of_failure_.push_back({&subject.history, subject.listed, subject.last_failure});
+    occurrences_[subject.first + subject.listed++] = occurrence;
     subject.last_failure = occurrence.failure ? occurrence.failure->number : kNone;
   });
 }

@@ -17,10 +17,10 @@ struct Occurrence {
   RecordId record;
   uint32_t change;  ///< that of the record
   uint32_t signature;
-  float share = 0;  ///< for a test that recovered: how much it counts as a flake of its own
+  float share = -1;  ///< how much a test that recovered counts as a flake of its own; negative for any other
 
   /// True if the test passed on a later try in the same job.
-  bool recovered() const { return share > 0; }
+  bool recovered() const { return share >= 0; }
 };
 
 /// Where something runs. For a test that is a job, in whichever shard; for a job (`test` is kNone), a series.
@@ -124,11 +124,12 @@ class FailureIndex {
   struct Subject {
     FailureHistory history;
     uint32_t count = 0;
+    uint32_t first = kNone;  ///< in `occurrences_`
+    uint32_t listed = 0;
     uint32_t last_failure = kNone;
   };
 
-  /// Calls `visit(subject, occurrence, is_own)`, ascending by record. A shard's failure also comes for its whole job,
-  /// which is not its own subject.
+  /// Calls `visit(subject, occurrence)`, ascending by record. A shard's failure comes again for its whole job.
   template <class Visit>
   void for_each_occurrence(const Signatures& signatures, float most_recoveries, Visit visit);
   Subject& subject_of(RecordId id, TestId test);

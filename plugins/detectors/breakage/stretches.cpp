@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <flakecast/timelines.hpp>
 #include <set>
+#include <utility>
 
 namespace flakecast::breakage {
 namespace {
@@ -167,12 +168,15 @@ class PassFinder {
 
 std::vector<FailureText> texts_of(const History& history, const Stretch& stretch) {
   std::vector<FailureText> texts;
-  for (const RecordId red : stretch.reds) {
+  for (RecordId last = kNone; const RecordId red : stretch.reds) {
+    // A red is listed once for each of its tests that has this first name.
+    if (red == std::exchange(last, red)) continue;
     const Verdict& job = *history.verdict_of(red);
-    const Array<TestVerdict> tests = history.tests_of(job);
-    const auto test = std::ranges::find(tests, stretch.test,
-                                        [&](const TestVerdict& each) { return history.original_of(red, each.test); });
-    texts.push_back(test == tests.end() ? job.text : test->text);
+    if (stretch.test == kNone) texts.push_back(job.text);
+    for (const TestVerdict& test : history.tests_of(job)) {
+      if (history.original_of(red, test.test) == stretch.test && blames_trunk(test.cause, test.weights))
+        texts.push_back(test.text);
+    }
   }
   return texts;
 }

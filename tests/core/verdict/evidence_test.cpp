@@ -28,7 +28,7 @@ struct Weighed {
   }
 
   Context last_red() const { return replay.context_of(seen.reds.all().back()); }
-  const Counts& counts() const { return last_red().beliefs.of(last_red().red.failures.front()).counts(); }
+  const Counts& counts() const { return last_red().beliefs.of(last_red().red.failures.front()).counts; }
 
   GivenHistory given;
   std::vector<std::vector<RecordId>> repositories;

@@ -241,3 +241,13 @@ def test_two_failures_in_three_commits_do_not_vouch_for_each_other(history):
     for outcome in ("fail", "pass", "fail"):
         history.push().job(outcome=outcome)
     assert {line["verdict"] for line in harness.verdicts(history.file)} <= {"broken", "unknown"}
+
+
+@pytest.mark.parametrize("pattern, cause, count", [("test_09", "broken", 1), ("test_([012].|3[01])", "flaky", 32)])
+def test_a_clue_about_some_of_many_failing_tests_is_about_those_alone(history, tmp_path, pattern, cause, count):
+    tests = [f"test_{number:02}" for number in range(40)]
+    run = history.pull().job(**results(dict.fromkeys(tests, "boom"), tests))
+    rules = tmp_path / "rules.yaml"
+    rules.write_text(f"classify: [{{id: mine, when: {{test: '{pattern}'}}, cause: {cause}, weight: 1000}}]")
+    verdicts = [test["verdict"] for test in history.verdicts(run, "--rules", rules)[0]["tests"]]
+    assert (verdicts.count(cause), verdicts.count("unknown")) == (count, 40 - count)

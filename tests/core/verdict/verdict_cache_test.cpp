@@ -123,7 +123,7 @@ TEST(VerdictCache, BytesThatAreCutShortAreAnError) {
   const GivenHistory given({{1, "test", outcome::fail}});
   Verdicts verdicts = verdicts_with(nullptr, given.history);
   const std::array<uint32_t, 1> reds{0};
-  const std::string packed = *pack_verdicts(verdicts, reds);
+  const std::string packed = *pack_verdicts(verdicts, given.history, reds);
   for (size_t size = 0; size < packed.size(); ++size)
     EXPECT_THROW(unpack_verdicts(packed.substr(0, size), given.history, reds, verdicts), Error) << size;
 }

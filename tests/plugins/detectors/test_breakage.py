@@ -1,3 +1,6 @@
+import random
+import uuid
+
 from histories import TESTS, results
 
 
@@ -75,3 +78,13 @@ def test_it_is_over_once_the_changes_that_it_failed_pass_on_a_rerun(history):
     for run in runs:
         run.job(platform="linux", attempt=2, **results())
     assert [finding["status"] for finding in history.findings(kind="breakage")] == ["resolved"]
+
+
+def test_each_of_two_tests_that_differ_only_in_a_random_id_has_its_message_counted(history):
+    luck = random.Random(1)
+    for index in range(40):
+        names = [f"t.py::test_upload[{uuid.UUID(int=luck.getrandbits(128))}]" for _ in range(2)]
+        messages = dict(zip(names, ["KeyError: apple", "ValueError: pear"], strict=True))
+        history.push().job(**results(messages if 20 <= index < 30 else (), names))
+    finding, = history.findings(kind="breakage")
+    assert "Message (10 of 20): " in " ".join(finding["details"])
