@@ -44,7 +44,8 @@ def test_a_mark_on_one_of_very_many_failing_tests_is_about_that_one_alone(histor
     harness.run("mark", tests[marked], history.file, "--as", "flaky")
     for flags in ([], ["--blind"]):
         verdicts = history.verdicts(run, *flags)[0]["tests"]
-        assert len(verdicts) == 200 and [test["name"] for test in verdicts if test["verdict"] == "flaky"] == [tests[marked]]
+        assert len(verdicts) == 200
+        assert [test["name"] for test in verdicts if test["verdict"] == "flaky"] == [tests[marked]]
 
 
 def test_other_failures_and_findings_learn_from_marks(history):
