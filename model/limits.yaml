@@ -24,4 +24,4 @@ hindsight:                          # how far a red moves is the sum of the chan
   most_rounds: 6
   unsettled_above: 0.2              # the rounds end when few reds move further
   unsettled_share: 0.003            # that few
-  stretch: 4096                     # the fewest reds that are weighed in order, while other stretches stand still
+  least_piece: 4096                 # the fewest reds that are weighed in order, while other pieces stand still

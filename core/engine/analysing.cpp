@@ -1,13 +1,12 @@
 #include "engine/analysing.hpp"
 
 #include <flakecast/text.hpp>
-#include <flakecast/threads.hpp>
-#include <future>
 
 #include "dispatch/router.hpp"
 #include "engine/detectors.hpp"
 #include "incidents/summaries.hpp"
 #include "model/causes.hpp"
+#include "model/parallel_work.hpp"
 #include "model/retirement.hpp"
 
 namespace flakecast::engine {
@@ -23,8 +22,8 @@ void check_trunk(Task& task, const History& history) {
 verdict::VerdictCache* cache_for(const Task& task, history::Mode mode, const VerdictInputs& inputs) {
   if (inputs.cache) return inputs.cache;
   // Any other analysis would only displace what the next scan needs.
-  const bool is_as_a_scan = mode == history::Mode::hindsight && !inputs.keeps_examples && inputs.marks &&
-                            !task.is_confined() && task.scope().since == task.settings().since;
+  const bool is_as_a_scan =
+      mode == history::Mode::hindsight && !inputs.keeps_examples && inputs.marks && task.has_default_scope();
   return task.settings().keeps_verdicts && is_as_a_scan ? &task.engine().verdict_memory() : nullptr;
 }
 
@@ -32,13 +31,9 @@ analysis::Analysis judge_with(Task& task, Detectors& detectors, TableBuilder rec
                               VerdictInputs inputs) {
   task.settings().progress("weighing causes");
   // Rules need no relations, and those are worked out on one thread.
-  history::Relations relations;
-  model::Clues clues;
-  const unsigned threads = std::min(usable_cores(), 2U);
-  on_threads(threads, [&](unsigned thread) {
-    if (thread == 0) relations = history::relate(records.table(), {task.config().trunk, mode});
-    if (thread == threads - 1) clues = task.rules().classify(records.table());
-  });
+  auto by_rules = model::start_in_background([&] { return task.rules().classify(records.table()); });
+  history::Relations relations = history::relate(records.table(), {task.config().trunk, mode});
+  model::Clues clues = by_rules.get();
   analysis::Analysis analysis(std::move(records), std::move(relations), task.as_of());
   const History& history = analysis.history();
   check_trunk(task, history);
@@ -92,7 +87,7 @@ analysis::Analysis analyse(Task& task, TableBuilder records, std::span<const std
   check_detector_names(task, detectors, only);
   analysis::Analysis analysis = judge_with(task, detectors, std::move(records), history::Mode::hindsight, inputs);
   const History& history = analysis.history();
-  auto by_rules = std::async(std::launch::async, [&] { return task.rules().alerts(history); });
+  auto by_rules = model::start_in_background([&] { return task.rules().alerts(history); });
   detectors.add_findings(analysis, only);
   for (auto& [rule, finding] : by_rules.get())
     analysis.findings.push_back(model::complete_finding(std::move(finding), rule, history));

@@ -14,6 +14,7 @@ struct Scope {
   model::Texts repos{};
 
   bool has(std::string_view repo) const { return repos.empty() || repos.contains(repo); }
+  bool operator==(const Scope&) const = default;
 };
 
 /// The state of one command, scan or request: its rules, its diagnostics, its clock and its connection to the store.
@@ -44,6 +45,8 @@ class Task {
   Time as_of() const { return scope_.as_of; }
   const Scope& scope() const { return scope_; }
   bool is_confined() const { return !scope_.repos.empty(); }
+  /// True if it began with the scope that a scan has.
+  bool has_default_scope() const { return has_default_scope_; }
   /// That; else the clock if there is a store, and 0 if there is none.
   Time now() const;
   void fix_clock() { scope_.as_of = now(); }
@@ -71,6 +74,7 @@ class Task {
   rules::RuleBook rules_;
   model::Diagnostics diagnostics_;
   Scope scope_;
+  bool has_default_scope_ = scope_ == Scope{settings().now, settings().since};
   std::optional<store::Store> store_;
   model::Freshness when_loaded_;
   size_t notes_before_loading_ = 0;

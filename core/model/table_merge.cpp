@@ -14,28 +14,20 @@
 namespace flakecast::model {
 namespace {
 
-/// Calls `visit` with 0 to `count`, in ascending order of `key`.
+/// Calls `visit` with 0 to `count` - 1, in ascending order of `key`. Of very many, the halves are sorted at once.
 template <class Key, class Visit>
 void visit_in_order(uint32_t count, Key key, Visit visit) {
-  std::vector<std::pair<decltype(key(0)), uint32_t>> keyed;
+  constexpr size_t kMany = 10'000;
+  using Entry = std::pair<decltype(key(0)), uint32_t>;
+  std::vector<Entry> keyed;
   keyed.reserve(count);
   for (uint32_t index = 0; index < count; ++index) keyed.emplace_back(key(index), index);
-  std::ranges::stable_sort(keyed, {}, [](const auto& entry) -> const auto& { return entry.first; });
-  for (const auto& entry : keyed) visit(entry.second);
-}
-
-/// Of very many, the halves are sorted at once.
-std::vector<std::pair<std::string_view, Name>> names_in_order(const Table& table) {
-  constexpr size_t kMany = 10'000;
-  std::vector<std::pair<std::string_view, Name>> names(table.raw().names.count);
-  for (Name name = 0; name < names.size(); ++name) names[name] = {table.text(name), name};
-  const auto text_of = &std::pair<std::string_view, Name>::first;
-  const std::array bounds{names.begin(), names.size() < kMany ? names.end() : names.begin() + std::ssize(names) / 2,
-                          names.end()};
-  for_each_in_parallel(names.size() < kMany ? 1 : 2,
-                       [&](size_t half) { std::ranges::stable_sort(bounds[half], bounds[half + 1], {}, text_of); });
-  std::ranges::inplace_merge(names, bounds[1], {}, text_of);
-  return names;
+  const std::array bounds{keyed.begin(), keyed.begin() + (count < kMany ? count : count / 2), keyed.end()};
+  for_each_in_parallel(count < kMany ? 1 : 2, [&](size_t half) {
+    std::ranges::stable_sort(bounds[half], bounds[half + 1], {}, &Entry::first);
+  });
+  std::ranges::inplace_merge(keyed, bounds[1], {}, &Entry::first);
+  for (const Entry& entry : keyed) visit(entry.second);
 }
 
 bool hides_another_job(std::span<const Copy> copies) {
@@ -92,7 +84,9 @@ class TableMerger {
   };
 
   void number_names_and_tests() {
-    for (const auto& [text, name] : names_in_order(from_)) translator_.name(name);
+    visit_in_order(
+        from_.raw().names.count, [&](Name name) { return from_.text(name); },
+        [&](Name name) { translator_.name(name); });
     const auto test_order = [&](TestId test) {
       return std::pair(translator_.name(from_.tests()[test].name), translator_.name(from_.tests()[test].variant));
     };

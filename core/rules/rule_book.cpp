@@ -1,8 +1,8 @@
 #include "rules/rule_book.hpp"
 
 #include <algorithm>
-#include <flakecast/threads.hpp>
 
+#include "model/parallel_work.hpp"
 #include "rules/alert_rule.hpp"
 #include "rules/classify_rule.hpp"
 #include "rules/rule_files.hpp"
@@ -48,7 +48,7 @@ model::Clues RuleBook::classify(const Table& table) const {
   std::vector<model::Clues> parts(std::min<uint64_t>(usable_cores(), 1 + count / kLeastRecordsAThread));
   for_each_in_parallel(parts.size(), [&](size_t part) {
     Matcher matcher(rules_->prefixes);
-    for (RecordId id = count * part / parts.size(); id < count * (part + 1) / parts.size(); ++id) {
+    for (const RecordId id : model::piece_of(count, parts.size(), part)) {
       if (!is_red(table.record(id))) continue;
       for (const ClassifyRule& rule : rules_->classify) rule.add_clues(table, id, matcher, parts[part]);
     }

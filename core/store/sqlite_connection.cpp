@@ -36,7 +36,8 @@ class SqliteConnection final : public Connection {
  public:
   explicit SqliteConnection(StoreOptions options) : options_(std::move(options)) {
     // Even a reader opens the file for writing, or SQLite would leave its -wal and -shm files behind.
-    const int flags = SQLITE_OPEN_READWRITE | (options_.access == Access::write ? SQLITE_OPEN_CREATE : 0);
+    const int flags =
+        SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (options_.access == Access::write ? SQLITE_OPEN_CREATE : 0);
     const std::string name = options_.file.empty() ? ":memory:" : std::filesystem::absolute(options_.file);
     sqlite3* opened = nullptr;
     const int status = sqlite3_open_v2(name.c_str(), &opened, flags, nullptr);

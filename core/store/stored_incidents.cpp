@@ -1,5 +1,6 @@
 // Incidents and the state of the scans, each kept as a JSON object.
 #include <algorithm>
+#include <flakecast/threads.hpp>
 
 #include "store/documents.hpp"
 #include "store/store.hpp"
@@ -90,9 +91,11 @@ model::Incident incident_from(std::string_view body) {
 }  // namespace
 
 std::vector<model::Incident> Store::load_incidents(Time since) {
-  std::vector<model::Incident> incidents;
+  std::vector<std::string> bodies;
   connection_->query("SELECT body FROM incidents WHERE over_since = 0 OR over_since >= $1 ORDER BY id", {since},
-                     [&](const Row& row) { incidents.push_back(incident_from(row.bytes(0))); });
+                     [&](const Row& row) { bodies.emplace_back(row.bytes(0)); });
+  std::vector<model::Incident> incidents(bodies.size());
+  for_each_in_parallel(bodies.size(), [&](size_t at) { incidents[at] = incident_from(bodies[at]); });
   std::ranges::stable_sort(incidents, {},
                            [](const model::Incident& i) { return std::pair(i.opened_at, i.latest.first_seen); });
   return incidents;

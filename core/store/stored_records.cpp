@@ -3,6 +3,7 @@
 
 #include "model/limited_table.hpp"
 #include "model/masked_table.hpp"
+#include "model/parallel_work.hpp"
 #include "store/record_body.hpp"
 #include "store/rosters.hpp"
 #include "store/store.hpp"
@@ -11,65 +12,64 @@
 namespace flakecast::store {
 namespace {
 
-struct RecordKey {
-  std::string repo, run_id;
+/// It owns its texts, or is a view of those of a row.
+template <class Text>
+struct KeyColumns {
+  Text repo, run_id;
   int64_t attempt;
-  std::string job, job_id;
+  Text job, job_id;
 
-  auto operator<=>(const RecordKey&) const = default;
+  auto operator<=>(const KeyColumns&) const = default;
 };
 
-struct RecordRow {
+template <class Text>
+struct OtherColumns {
   Time happened_at;
   int64_t roster;
-  std::string body;
+  Text body;
 
-  bool operator==(const RecordRow&) const = default;
+  bool operator==(const OtherColumns&) const = default;
 };
 
+using RecordKey = KeyColumns<std::string>;
+using RecordRow = OtherColumns<std::string>;
 using RecordRows = std::map<RecordKey, RecordRow>;
 
 constexpr std::string_view kSelectRecords =
     "SELECT repo, run_id, attempt, job, job_id, happened_at, roster, body FROM records WHERE ";
 
-RecordKey key_in(const Row& row) {
-  const auto text = [&](int column) { return std::string(row.bytes(column)); };
-  return {text(0), text(1), row.integer(2), text(3), text(4)};
+template <class Text = std::string>
+KeyColumns<Text> key_in(const Row& row) {
+  return {Text(row.bytes(0)), Text(row.bytes(1)), row.integer(2), Text(row.bytes(3)), Text(row.bytes(4))};
 }
 
-RecordRow rest_in(const Row& row) { return {row.integer(5), row.integer(6), std::string(row.bytes(7))}; }
+template <class Text = std::string>
+OtherColumns<Text> rest_in(const Row& row) {
+  return {row.integer(5), row.integer(6), Text(row.bytes(7))};
+}
 
 class RecordDecoder {
  public:
   explicit RecordDecoder(Connection& connection) : rosters_(connection, records_) {}
 
-  void add(const RecordKey& key, const RecordRow& row) {
-    add({key.repo, key.run_id, key.job, key.job_id}, key.attempt, row.roster, row.body);
-  }
-  void add(const Row& row) {
-    add({row.bytes(0), row.bytes(1), row.bytes(3), row.bytes(4)}, row.integer(2), row.integer(6), row.bytes(7));
+  template <class Text>
+  void add(const KeyColumns<Text>& key, const OtherColumns<Text>& row) {
+    const RosterReader::Roster& roster = rosters_.load(row.roster);
+    Record record{};
+    record.repo = records_.name(key.repo);
+    record.run_id = records_.name(key.run_id);
+    record.attempt = key.attempt;
+    record.job = records_.name(key.job);
+    record.job_id = records_.name(key.job_id);
+    record.roster = roster.index;
+    record.order = roster.order;
+    decode_record_body(row.body, record, roster.tests, records_);
   }
 
   Table table() const { return records_.table(); }
+  size_t size() const { return records_.size(); }
 
  private:
-  struct Names {
-    std::string_view repo, run_id, job, job_id;
-  };
-
-  void add(Names names, int64_t attempt, int64_t roster_id, std::string_view body) {
-    const RosterReader::Roster& roster = rosters_.load(roster_id);
-    Record record{};
-    record.repo = records_.name(names.repo);
-    record.run_id = records_.name(names.run_id);
-    record.attempt = attempt;
-    record.job = records_.name(names.job);
-    record.job_id = records_.name(names.job_id);
-    record.roster = roster.index;
-    record.order = roster.order;
-    decode_record_body(body, record, roster.tests, records_);
-  }
-
   TableBuilder records_;
   RosterReader rosters_;
 };
@@ -117,7 +117,7 @@ int64_t merge_into_store(Connection& connection, model::Collector& records, Reco
   for (const auto& [key, row] : stored) {
     if (!holds_row(rows, key, row)) differing.add(key, row);
   }
-  if (!differing.table().records().empty()) {
+  if (differing.size() > 0) {
     records.add(differing.table());
     rows = encode_records(connection, records.finish(window));
   }
@@ -184,12 +184,14 @@ void mask_stored_records(Connection& connection) {
 
 void Store::load_records(model::Window window, model::Collector& into, const model::Texts& repos) {
   constexpr size_t kRecordsInBatch = 50'000;
-  std::optional<RecordDecoder> batch(*connection_);
+  auto batch = std::make_unique<RecordDecoder>(*connection_);
+  std::future<void> adding;  // the batch before, while this one is read
   const auto add = [&](const Row& row) {
-    batch->add(row);
-    if (batch->table().records().size() < kRecordsInBatch) return;
-    into.add(batch->table());
-    batch.emplace(*connection_);
+    batch->add(key_in<std::string_view>(row), rest_in<std::string_view>(row));
+    if (batch->size() < kRecordsInBatch) return;
+    if (adding.valid()) adding.get();
+    adding = model::start_in_background([&into, full = std::move(batch)] { into.add(full->table()); });
+    batch = std::make_unique<RecordDecoder>(*connection_);
   };
   const std::string sql = std::string(kSelectRecords) + "(happened_at BETWEEN $1 AND $2 OR happened_at = 0)";
   const Time until = window.until ? window.until : std::numeric_limits<Time>::max();
@@ -197,6 +199,7 @@ void Store::load_records(model::Window window, model::Collector& into, const mod
     if (repos.empty()) connection_->query(sql, {window.since, until}, add);
     for (const std::string& repo : repos) connection_->query(sql + " AND repo = $3", {window.since, until, repo}, add);
   });
+  if (adding.valid()) adding.get();
   into.add(batch->table());
 }
 

@@ -1,8 +1,9 @@
 #include "verdict/fingerprints.hpp"
 
 #include <boost/container_hash/hash.hpp>
-#include <flakecast/threads.hpp>
 #include <numeric>
+
+#include "model/parallel_work.hpp"
 
 namespace flakecast::verdict {
 namespace {
@@ -149,8 +150,7 @@ std::vector<uint64_t> fingerprints_of(const History& whole, std::span<const std:
   std::vector<size_t> records(whole.records().size());
   const size_t pieces = usable_cores();
   for_each_in_parallel(pieces, [&](size_t piece) {
-    for (RecordId id = records.size() * piece / pieces; id < records.size() * (piece + 1) / pieces; ++id)
-      records[id] = hasher.of_record(id);
+    for (const RecordId id : model::piece_of(records.size(), pieces, piece)) records[id] = hasher.of_record(id);
   });
   std::unordered_map<Name, size_t> neighbours;
   if (!shared.outlines.empty())

@@ -1,7 +1,6 @@
 #include "verdict/repository_verdicts.hpp"
 
-#include <flakecast/threads.hpp>
-
+#include "model/parallel_work.hpp"
 #include "verdict/replay.hpp"
 #include "verdict/verdict_writer.hpp"
 
@@ -13,7 +12,7 @@ Verdicts::Memory write_with_hindsight(const Replay& replay, const learning::Lear
   Verdicts::Memory memory(std::min<size_t>(reds.size(), usable_cores()));
   for_each_in_parallel(memory.size(), [&](size_t piece) {
     VerdictWriter writer(learner, verdicts);
-    for (size_t at = reds.size() * piece / memory.size(); at < reds.size() * (piece + 1) / memory.size(); ++at)
+    for (const size_t at : model::piece_of(reds.size(), memory.size(), piece))
       writer.write(replay.context_of(reds[at]));
     memory[piece] = std::move(writer).finish();
   });

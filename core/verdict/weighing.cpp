@@ -81,7 +81,7 @@ class Weighing {
   Groups group_failures() {
     const size_t most = p_.count("limits.tests_weighed"_p);
     const size_t most_ordinary = p_.count("limits.ordinary_tests_weighed"_p);
-    const std::span<evidence::FailureBelief> room = beliefs_.room_of(red_);
+    const std::span<evidence::FailureBelief> room = beliefs_.room_for_weighed(red_);
     std::array<Group, inference::kFavourites> by_favourite;
     std::array<size_t, 2> weighed{};
     std::array<Member, 2> last{};
@@ -116,10 +116,11 @@ class Weighing {
       return gap < p_.seconds("groups.nearby"_p) &&
              inference::machine_weight(context_.beliefs.of(*other).weights) < p_["groups.nearby_machine_below"_p];
     };
+    const size_t each_side = p_.count("groups.nearby_failures"_p);
     // The previous one is among the nearest, and much quicker to find where thousands of tests fail.
-    return counts(context_.seen.failures.previous(failure)) ||
-           std::ranges::any_of(context_.occurrences(failure, p_.count("groups.nearby_failures"_p)), counts,
-                               &index::Occurrence::failure);
+    return each_side > 0 &&
+           (counts(context_.seen.failures.previous(failure)) ||
+            std::ranges::any_of(context_.occurrences(failure, each_side), counts, &index::Occurrence::failure));
   }
 
   inference::CodeEvidence observe_code(const Failure& failure, evidence::Counts& counts) const {

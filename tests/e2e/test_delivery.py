@@ -119,9 +119,13 @@ def test_a_hundred_kills_lose_no_record_and_no_alert(tmp_path, receiver):
         rounds += 1
         if rounds > 2:
             process = start_round(rounds)
-            time.sleep(chance.uniform(0, longest))
+            pause = chance.uniform(0, longest)
+            time.sleep(pause)
             process.kill()
-            kills += process.wait() == -9
+            if process.wait() == -9:
+                kills += 1
+            else:
+                longest = pause  # the first rounds ran on a busier machine
         began = time.monotonic()
         assert start_round(rounds).wait() == 0
         longest = time.monotonic() - began if rounds <= 2 else longest

@@ -67,6 +67,20 @@ def test_a_scan_weighs_only_the_repositories_that_a_new_job_bears_on(tmp_path):
         assert log().count("weighed 4 repositories") == 1
 
 
+def test_a_question_about_an_earlier_time_does_not_make_the_next_scan_weigh_again(tmp_path):
+    team = Team(tmp_path, rules=(), schedule="every 1s", serve={"token": TOKEN})
+    records = busy_repositories(1)
+    team.add(*records)
+    with worker(team) as (_, log):
+        wait_for(lambda: "weighed 0 repositories" in log())
+        url = re.search(r"http://\S+", log())[0]
+        question = f"{url}/api/commands/explain?what={records[0]['run_id']}&now={at(this_hour() - 200)}"
+        assert call(question, TOKEN)[0] == 200
+        scans = log().count("scanned ")
+        wait_for(lambda: log().count("scanned ") >= scans + 2)
+        assert log().count("weighed 1 repository") == 1
+
+
 def test_explain_answers_from_the_last_analysis_until_the_store_is_written_to(store, tmp_path):
     team = Team(tmp_path, rules=(), schedule="every 1d", sources=[], serve={"token": TOKEN})
     old, new = job(this_hour() - 2), job(this_hour() - 1)

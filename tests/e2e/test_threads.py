@@ -53,14 +53,14 @@ def test_a_scan_is_the_same(tmp_path):
     assert len(outputs) == 1 and json.loads(outputs.pop())["findings"]
 
 
-def test_stretches_that_are_weighed_at_once_give_the_same_on_any_number_and_much_what_one_stretch_gives(tmp_path):
+def test_pieces_that_are_weighed_at_once_give_the_same_on_any_number_and_much_what_one_piece_gives(tmp_path):
     def verdicts(env):
         return harness.run("verdicts", harness.ROOT / "demo/history.jsonl.gz", "--format", "json", env=env).stdout
 
     limits = shutil.copytree(harness.ROOT / "model", tmp_path / "model") / "limits.yaml"
-    limits.write_text(re.sub(r"stretch: \d+", "stretch: 20", limits.read_text()))
-    (in_stretches,) = {verdicts({**env, "FLAKECAST_MODEL": str(limits.parent)}) for env in THREADS}
+    limits.write_text(re.sub(r"least_piece: \d+", "least_piece: 20", limits.read_text()))
+    (in_pieces,) = {verdicts({**env, "FLAKECAST_MODEL": str(limits.parent)}) for env in THREADS}
     in_one = verdicts({})
-    assert in_stretches != in_one
-    words = [[json.loads(line)["verdict"] for line in output.splitlines()] for output in (in_stretches, in_one)]
+    assert in_pieces != in_one
+    words = [[json.loads(line)["verdict"] for line in output.splitlines()] for output in (in_pieces, in_one)]
     assert len(words[0]) > 160 and sum(a != b for a, b in zip(*words, strict=True)) <= len(words[0]) // 100

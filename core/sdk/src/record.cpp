@@ -12,8 +12,6 @@ std::string_view to_string(Outcome outcome) {
 }
 
 std::optional<Outcome> parse_outcome(std::string_view word) {
-  if (word == "pass") return outcome::pass;
-  if (word == "fail") return outcome::fail;
   static const auto spellings = [] {
     std::unordered_map<std::string_view, Outcome> all;
     const auto add = [&](Outcome meaning, std::string_view words) {
@@ -29,6 +27,7 @@ std::optional<Outcome> parse_outcome(std::string_view word) {
     all.emplace("", outcome::unknown);
     return all;
   }();
+  if (const auto found = spellings.find(word); found != spellings.end()) return found->second;
   std::string key = to_lower(trim(word));
   std::ranges::replace_if(key, [](char c) { return c == ' ' || c == '-'; }, '_');
   const auto found = spellings.find(key);

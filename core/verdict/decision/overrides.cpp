@@ -49,18 +49,17 @@ const model::Override* override_of(const index::Red& red, TestId test) {
 
 void override_weights(const index::Red& red, Place place, evidence::Beliefs& beliefs) {
   if (red.overrides.empty()) return;
-  // A test with a mark of its own shares no belief with others.
-  auto spare = beliefs.room_of(red).last(red.overrides.size()).begin();
-  for (const index::Failure& failure : red.failures) {
-    if (const model::Override* given = override_of(red, failure.test); given && given->test != kNone)
-      beliefs.assign(failure, *spare++ = beliefs.of(failure));
-  }
-  evidence::RedBelief& job = beliefs.of(red);
-  bool any = false;
-  for (const index::Failure& failure : red.failures) {
+  const std::span<evidence::FailureBelief> room = beliefs.room_for_marked(red);
+  std::vector<std::pair<const index::Failure&, const model::Override*>> marked;
+  for (size_t taken = 0; const index::Failure& failure : red.failures) {
     const model::Override* given = override_of(red, failure.test);
-    if (!given) continue;
-    any = true;
+    if (given) marked.emplace_back(failure, given);
+    // A test with a mark of its own shares no belief with others.
+    if (given && given->test != kNone) beliefs.assign(failure, room[taken++] = beliefs.of(failure));
+  }
+  if (marked.empty()) return;
+  evidence::RedBelief& job = beliefs.of(red);
+  for (const auto& [failure, given] : marked) {
     evidence::FailureBelief& belief = beliefs.of(failure);
     if (!std::exchange(belief.overridden, given)) belief.weights = weights_for(given->cause, place, belief.weights);
     const Weights& weights = belief.weights;
@@ -70,7 +69,6 @@ void override_weights(const index::Red& red, Place place, evidence::Beliefs& bel
         group.weights = {code_weight(weights), weights.chance, machine_weight(weights)};
     }
   }
-  if (!any) return;
   job.weights = gravest_of(red, beliefs);
   job.own_change = job.weights.change;
   job.own_trunk = job.weights.trunk;

@@ -66,7 +66,13 @@ class Beliefs {
   const FailureBelief& of(const Failure& failure) const { return failures_[place_of_failure_[failure.number]]; }
   FailureBelief& of(const Failure& failure) { return failures_[place_of_failure_[failure.number]]; }
 
-  /// Room for the beliefs about the red's failures: for those that can be weighed, and then for one for each mark.
+  /// Room for the beliefs about those of the red's failures that can be weighed.
+  std::span<FailureBelief> room_for_weighed(const Red& red) {
+    return room_of(red).first(room_of(red).size() - red.overrides.size());
+  }
+  /// And for one more for each of its marks.
+  std::span<FailureBelief> room_for_marked(const Red& red) { return room_of(red).last(red.overrides.size()); }
+  /// Both.
   std::span<FailureBelief> room_of(const Red& red) {
     return {&failures_[first_place_[red.number]], first_place_[red.number + 1] - first_place_[red.number]};
   }
@@ -85,23 +91,23 @@ class Beliefs {
   std::vector<uint32_t> place_of_failure_;
 };
 
-/// Reads the beliefs. While stretches of reds are weighed at once, each reads the others' from a copy that stays fixed.
+/// Reads the beliefs. While pieces of reds are weighed at once, each reads the others' from a copy that stays fixed.
 class BeliefReader {
  public:
   explicit BeliefReader(const Beliefs& all) : inside_(&all), outside_(&all) {}
-  BeliefReader(const Beliefs& inside, std::span<const Red> stretch, const Beliefs& outside)
+  BeliefReader(const Beliefs& inside, std::span<const Red> piece, const Beliefs& outside)
       : inside_(&inside),
         outside_(&outside),
-        reds_{stretch.front().number, static_cast<uint32_t>(stretch.size())},
-        failures_{stretch.front().failures.front().number,
-                  stretch.back().failures.back().number + 1 - stretch.front().failures.front().number} {}
+        reds_{piece.front().number, static_cast<uint32_t>(piece.size())},
+        failures_{piece.front().failures.front().number,
+                  piece.back().failures.back().number + 1 - piece.front().failures.front().number} {}
 
   const RedBelief& of(const Red& red) const { return source(red.number, reds_).of(red); }
   const FailureBelief& of(const Failure& failure) const { return source(failure.number, failures_).of(failure); }
 
  private:
-  const Beliefs& source(uint32_t number, fc_range stretch) const {
-    return *(number - stretch.first < stretch.count ? inside_ : outside_);
+  const Beliefs& source(uint32_t number, fc_range piece) const {
+    return *(number - piece.first < piece.count ? inside_ : outside_);
   }
 
   const Beliefs* inside_;

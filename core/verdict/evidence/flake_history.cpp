@@ -76,7 +76,7 @@ class FlakeCounter {
 
   /// The failures of one unbroken streak are one event, so they are no evidence for each other.
   bool is_in_own_streak(const Occurrence& occurrence) const {
-    if (!occurrence.failure || streaks_.first > streaks_.last) return false;
+    if (!occurrence.failure || streaks_.is_empty()) return false;
     const FailureBelief& belief = context_.beliefs.of(*occurrence.failure);
     return !belief.counts.retries_passed && !belief.overridden &&
            streaks_.holds(context_.history().links(occurrence.record).revision);

@@ -14,6 +14,7 @@ struct Streaks {
   uint32_t first = kNone;
   uint32_t last = 0;
 
+  bool is_empty() const { return first > last; }
   bool holds(uint32_t revision) const { return revision >= first && revision <= last; }
 };
 

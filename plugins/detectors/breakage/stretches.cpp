@@ -27,25 +27,31 @@ struct TestOrJob {
   auto operator<=>(const TestOrJob&) const = default;
 };
 
-bool blames_trunk(Cause named, const Weights& weights) {
-  return (named == cause::inherited || named == cause::broken) && weights.trunk > weights.change;
+/// Calls `visit(test, verdict)` for each failing test of a red that blames the trunk, by the test's first name; or,
+/// with kNone, for a job that names none.
+template <class Visit>
+void for_each_trunk_failure(const History& history, const Verdict& job, Visit visit) {
+  const auto blames_trunk = [](const auto& verdict) {
+    return (verdict.cause == cause::inherited || verdict.cause == cause::broken) &&
+           verdict.weights.trunk > verdict.weights.change;
+  };
+  if (job.tests.count == 0 && blames_trunk(job)) visit(kNone, job);
+  for (const TestVerdict& test : history.tests_of(job)) {
+    if (blames_trunk(test)) visit(history.original_of(job.record, test.test), test);
+  }
 }
 
 std::map<TestOrJob, std::vector<TrunkFailure>> gather_trunk_failures(const History& history) {
   std::map<TestOrJob, std::vector<TrunkFailure>> blamed;
-  for (const Verdict& verdict : history.verdicts()) {
-    const uint32_t line = history.revision_of(verdict.record).line;
-    if (verdict.tests.count == 0 && blames_trunk(verdict.cause, verdict.weights)) {
-      blamed[{line, kNone, history.series_of(verdict.record).family}].push_back(
-          {verdict.record, verdict.weights.trunk});
-    }
+  for (const Verdict& job : history.verdicts()) {
+    const uint32_t line = history.revision_of(job.record).line;
     auto next = blamed.end();  // tests mostly come in the order of the map
-    for (const TestVerdict& test : history.tests_of(verdict)) {
-      if (!blames_trunk(test.cause, test.weights)) continue;
-      const auto entry = blamed.try_emplace(next, {line, history.original_of(verdict.record, test.test), 0});
-      entry->second.push_back({verdict.record, test.weights.trunk});
+    for_each_trunk_failure(history, job, [&](TestId test, const auto& verdict) {
+      const auto entry =
+          blamed.try_emplace(next, {line, test, test == kNone ? history.series_of(job.record).family : 0});
+      entry->second.push_back({job.record, verdict.weights.trunk});
       next = std::next(entry);
-    }
+    });
   }
   return blamed;
 }
@@ -171,12 +177,9 @@ std::vector<FailureText> texts_of(const History& history, const Stretch& stretch
   for (RecordId last = kNone; const RecordId red : stretch.reds) {
     // A red is listed once for each of its tests that has this first name.
     if (red == std::exchange(last, red)) continue;
-    const Verdict& job = *history.verdict_of(red);
-    if (stretch.test == kNone) texts.push_back(job.text);
-    for (const TestVerdict& test : history.tests_of(job)) {
-      if (history.original_of(red, test.test) == stretch.test && blames_trunk(test.cause, test.weights))
-        texts.push_back(test.text);
-    }
+    for_each_trunk_failure(history, *history.verdict_of(red), [&](TestId test, const auto& verdict) {
+      if (test == stretch.test) texts.push_back(verdict.text);
+    });
   }
   return texts;
 }

@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <flakecast/queries.hpp>
 
+#include "recoveries.hpp"
+
 namespace flakecast {
 namespace {
 
@@ -36,12 +38,17 @@ bool subtest_explains(const Table& table, const Record& record, Array<Result> ow
   return false;
 }
 
-std::vector<Array<Result>> tests_that_failed_and_ended(const Table& table, const Record& record, Outcome ending) {
+/// The first `most` of them.
+std::vector<Array<Result>> tests_that_failed_and_ended(const Table& table, const Record& record, Outcome ending,
+                                                       size_t most = SIZE_MAX) {
   std::vector<Array<Result>> found;
-  table.for_each_eventful_test(record, [&](Array<Result> tries) {
+  const Array<Result> all = table.results(record);
+  for (uint32_t first = 0, end = 0; first < all.size() && found.size() < most; first = end) {
+    while (end < all.size() && all[end].test == all[first].test) ++end;
+    const Array<Result> tries = all.slice({first, end - first});
     if (tries.back().outcome == ending && last_failed_try(tries) && !subtest_explains(table, record, tries))
       found.push_back(tries);
-  });
+  }
   return found;
 }
 
@@ -112,6 +119,10 @@ std::vector<Array<Result>> failed_tests(const Table& table, const Record& record
 
 std::vector<Array<Result>> recovered_tests(const Table& table, const Record& record) {
   return tests_that_failed_and_ended(table, record, outcome::pass);
+}
+
+bool recovered_more_than(const Table& table, const Record& record, size_t count) {
+  return tests_that_failed_and_ended(table, record, outcome::pass, count + 1).size() > count;
 }
 
 }  // namespace flakecast

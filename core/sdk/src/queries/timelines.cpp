@@ -7,6 +7,8 @@
 #include <flakecast/timelines.hpp>
 #include <set>
 
+#include "recoveries.hpp"
+
 namespace flakecast {
 namespace {
 
@@ -38,7 +40,7 @@ Trial trial_of_tries(const History& history, RecordId id, Array<Result> tries) {
               std::ranges::count(tries, outcome::fail, &Result::outcome) > 0};
   if (trial.failed && tries.back().outcome == outcome::pass) {
     trial.recovered = true;
-    trial.cause = recovered_tests(history, history.record(id)).size() > kMostRecoveries ? cause::infra : cause::flaky;
+    trial.cause = recovered_more_than(history, history.record(id), kMostRecoveries) ? cause::infra : cause::flaky;
     trial.confidence = 1;
     trial.p_chance = trial.is_flake();
   } else if (const Verdict* job = history.verdict_of(id)) {

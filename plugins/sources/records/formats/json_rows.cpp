@@ -13,6 +13,8 @@ namespace dom = simdjson::dom;
 
 static_assert(BlockReader::kPadding >= simdjson::SIMDJSON_PADDING);
 
+float bounded_seconds(double seconds) { return static_cast<float>(std::clamp(seconds, 0.0, 1e12)); }
+
 /// The records format's own spelling of a key in a test.
 std::string_view test_key(std::string_view key) {
   const std::string plain = column_key(key);
@@ -139,7 +141,7 @@ void JsonRows::read_tests(dom::array tests) {
   Result& result = results_.emplace_back();
   result.test = thread_state_.batch.test(name);
   result.outcome = outcome::pass;
-  result.duration_s = std::clamp(seconds, 0.0, 1e12);
+  result.duration_s = bounded_seconds(seconds);
   return true;
 }
 
@@ -156,7 +158,7 @@ void JsonRows::read_test(dom::element test) {
     }
     if (value.get(*member) == simdjson::SUCCESS) continue;
     if (member == &members.duration_s && value.is_number()) {
-      read.result.duration_s = std::clamp(double{value}, 0.0, 1e12);
+      read.result.duration_s = bounded_seconds(double{value});
     } else if (member != &members.location) {  // other tools have an object of this name
       *member = text_in(key, value);
     }
@@ -180,7 +182,7 @@ void JsonRows::read_steps(dom::array steps) {
     const Outcome ending =
         step["outcome"].get(word) ? outcome::unknown : parse_outcome(word).value_or(outcome::unknown);
     if (step["duration_s"].get(seconds)) seconds = 0;
-    steps_.push_back({thread_state_.batch.name(name), ending, static_cast<float>(std::clamp(seconds, 0.0, 1e12))});
+    steps_.push_back({thread_state_.batch.name(name), ending, bounded_seconds(seconds)});
   }
 }
 
