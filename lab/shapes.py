@@ -281,6 +281,35 @@ def manybroken(count: int) -> None:
         write_job(run, 200, [result(index, 0 <= run - start < 5, f"E{index}") for index, start in enumerate(starts)])
 
 
+@shape
+def allrecover(tests: int) -> None:
+    """12 runs of N tests; in every third they all fail, and pass on a retry"""
+    for run in range(12):
+        tries = [failing, passing] if run % 3 == 0 else [passing]
+        write_job(run, 12, [write(test_name(index)) for index in range(tests) for write in tries], fails=False)
+
+
+@shape
+def allflake(tests: int) -> None:
+    """12 runs of N tests; in every third they all fail"""
+    for run in range(12):
+        write_job(run, 12, [result(index, run % 3 == 0) for index in range(tests)])
+
+
+@shape
+def longbranch(runs: int) -> None:
+    """N commits of one pull request, three in ten of them red"""
+    for run in range(runs):
+        write_job(run, runs, fails=luck.random() < 0.3, pr=1)
+
+
+@shape
+def namesakes(jobs: int) -> None:
+    """4 runs of N jobs that differ only in their job_id"""
+    for number in range(4 * jobs):
+        write_job(number // jobs, 4, fails=luck.random() < 0.2, job_id=str(number))
+
+
 def gate_report(shape_name: str, size: int) -> str:
     """For the allfail shapes all N tests fail; for the others, the first of 100."""
     all_fail = shape_name.startswith("allfail")

@@ -176,11 +176,13 @@ std::string Excuses::objection_to_retries(RecordId id) const {
 
 bool Excuses::has_plugins_clue(RecordId id, const TestVerdict& test) const {
   const auto given = analysis_.clues.find(id);
+  const auto has_one_about = [&](TestId subject) {
+    return std::ranges::any_of(model::clues_about(given->second, subject), [&](const model::GivenClue& clue) {
+      return clue.from_plugin && clue.cause == test.cause && clue.weight > 1;
+    });
+  };
   return given != analysis_.clues.end() && policy_.excuse.contains(test.cause) &&
-         std::ranges::any_of(given->second, [&](const model::GivenClue& clue) {
-           return clue.from_plugin && clue.cause == test.cause && clue.weight > 1 &&
-                  (clue.test == kNone || clue.test == test.test);
-         });
+         (has_one_about(kNone) || has_one_about(test.test));
 }
 
 std::optional<TestCount> Excuses::usual_tests(uint32_t series, RecordId before) const {

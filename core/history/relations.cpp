@@ -90,7 +90,11 @@ class RelationBuilder {
     const Links& links = out_.links[id];
     const Record& record = table_.record(id);
     uint32_t nth = 0;
-    while (record.job_id && !same_names_.number({links.series, links.run, record.attempt, nth}).second) ++nth;
+    if (record.job_id) {
+      const auto [name, is_new] = same_names_.number({links.series, links.run, record.attempt});
+      if (is_new) jobs_of_name_.push_back(0);
+      nth = jobs_of_name_[name]++;
+    }
     const auto [sequence, added] = sequences_.number({links.series, links.revision, nth});
     if (added) out_.sequences.push_back({{}, links.series});
     return sequence;
@@ -171,12 +175,13 @@ class RelationBuilder {
   Branches branches_;
   Relations out_;
   Numbering<2> runs_, run_parts_, branch_owners_;
-  Numbering<3> sequences_, lines_;
-  Numbering<4> changes_, same_names_;
+  Numbering<3> sequences_, lines_, same_names_;
+  Numbering<4> changes_;
   Numbering<5> families_;
   Numbering<6> series_, revisions_;
   std::unordered_map<std::string, uint32_t> texts_;
   std::vector<uint32_t> revision_of_part_;
+  std::vector<uint32_t> jobs_of_name_;  ///< so far, for each of `same_names_`
   uint32_t reds_ = 0;
 };
 

@@ -96,8 +96,9 @@ model::Overrides overrides_from(const std::vector<Mark>& marks, const History& h
 
 std::string describe(const Mark& mark) {
   const std::string& what = !mark.test.empty() ? mark.test : mark.job;
-  std::string reason =
-      fmt::format("{} is marked as {}", what.empty() ? "run " + mark.run : what, to_string(mark.cause));
+  const std::string subject =
+      mark.run.empty() ? what : fmt::format("{}{}run {}", what, what.empty() ? "" : " in ", mark.run);
+  std::string reason = fmt::format("{} is marked as {}", subject, to_string(mark.cause));
   if (mark.is_fix()) reason = fmt::format("{} is marked as fixed by {}", what, mark.fixed);
   if (mark.until) reason += " until " + format_minute(mark.until);
   return mark.note.empty() ? reason : fmt::format("{}: {}", reason, mark.note);

@@ -107,7 +107,7 @@ class TerminalPage final : public Page {
     };
     for (const Span& span : line) {
       add(printable(span.text), span.tone);
-      if (is_web_address(span.url)) add(fmt::format(" {}", printable(span.url)), Tone::faint);
+      if (is_web_address(span.url) && span.url != span.text) add(fmt::format(" {}", printable(span.url)), Tone::faint);
     }
     if (words.back().columns == 0) words.pop_back();
     return words;

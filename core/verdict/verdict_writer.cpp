@@ -35,9 +35,6 @@ void VerdictWriter::write(const evidence::Context& context) {
 }
 
 void VerdictWriter::write_tests(const evidence::Context& context, const learning::Estimate& estimate, uint32_t first) {
-  std::vector<TestId> with_own_clue(context.red.clues.size());
-  std::ranges::transform(context.red.clues, with_own_clue.begin(), &Clue::test);
-  std::ranges::sort(with_own_clue);
   // Tests that share a belief share a verdict, unless a clue about one of them alone gives it another cause.
   boost::container::flat_map<std::pair<const evidence::FailureBelief*, Cause>, const SharedTestVerdict*> by_cause;
   boost::container::flat_map<const evidence::FailureBelief*, const SharedTestVerdict*> without_clue;
@@ -52,7 +49,7 @@ void VerdictWriter::write_tests(const evidence::Context& context, const learning
     return kept;
   };
   for (uint32_t place = first; const index::Failure& failure : context.red.failures) {
-    if (std::ranges::binary_search(with_own_clue, failure.test)) {
+    if (!model::clues_about(context.red.clues, failure.test).empty()) {
       verdicts_.test_details[place++] = decide(failure);
       continue;
     }

@@ -14,7 +14,8 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "support"))
 from costs import cost_of  # noqa: E402
 from harness import LAB, PROGRAM  # noqa: E402
 
-SIZES = {"matrix": 500, "matrix_runs": 50, "rerun": 200, "repos": 20, "randomid": 200, "allfail": 2000}
+SIZES = {"matrix": 500, "matrix_runs": 50, "rerun": 200, "repos": 20, "randomid": 200, "allfail": 2000,
+         "allrecover": 2000, "allflake": 2000, "longbranch": 2000, "namesakes": 1000}
 COMMANDS = ["scan", "gate", "audit", "report"]
 GATED_JOB = ["--repo", "a/b", "--run-id", "9999999", "--commit", "fff", "--branch", "fix", "--event", "pull_request"]
 

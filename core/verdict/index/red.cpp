@@ -4,17 +4,20 @@ namespace flakecast::verdict::index {
 
 const model::GivenClue* heaviest_clue(const Red& red, Cause cause, TestId test) {
   const model::GivenClue* heaviest = nullptr;
-  for (const model::GivenClue& clue : red.clues) {
-    const bool applies = clue.cause == cause && (clue.test == kNone || clue.test == test);
-    if (applies && (!heaviest || clue.weight > heaviest->weight)) heaviest = &clue;
-  }
+  const auto look_among = [&](std::span<const model::GivenClue> clues) {
+    for (const model::GivenClue& clue : clues) {
+      if (clue.cause == cause && (!heaviest || clue.weight > heaviest->weight)) heaviest = &clue;
+    }
+  };
+  look_among(model::clues_about(red.clues, kNone));
+  if (test != kNone) look_among(model::clues_about(red.clues, test));
   return heaviest;
 }
 
 const model::GivenClue* deciding_clue(const Red& red) {
   const model::GivenClue* heaviest = nullptr;
-  for (const model::GivenClue& clue : red.clues) {
-    if (clue.test == kNone && (!heaviest || clue.weight > heaviest->weight)) heaviest = &clue;
+  for (const model::GivenClue& clue : model::clues_about(red.clues, kNone)) {
+    if (!heaviest || clue.weight > heaviest->weight) heaviest = &clue;
   }
   if (!heaviest || heaviest->weight <= 1) return nullptr;
   const Cause named = heaviest->cause;

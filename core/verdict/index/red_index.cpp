@@ -84,8 +84,9 @@ model::GivenClue RedIndex::time_out_clue(RecordId id) const {
 }
 
 void RedIndex::add_clue(Red& red, model::GivenClue clue) {
-  clues_.emplace_back(red.clues.begin(), red.clues.end()).push_back(std::move(clue));
-  red.clues = clues_.back();
+  std::vector<model::GivenClue>& all = clues_.emplace_back(red.clues.begin(), red.clues.end());
+  all.insert(all.begin() + std::ssize(model::clues_about(all, kNone)), std::move(clue));
+  red.clues = all;
 }
 
 void RedIndex::add_failures(Red& red, const Signatures& signatures) {

@@ -23,7 +23,8 @@ def test_a_mark_on_a_run_overrules_its_failures_but_not_what_followed_them(histo
         first, second = history.verdicts(run, *flags)
         assert (first["verdict"], first["confidence"], second["verdict"]) == ("infra", 1, "collateral")
         assert "the proxy was down" in first["reason"]
-    harness.run("mark", run.id, "--as", "cancelled", "--job", "test (linux)")
+    done = harness.run("mark", run.id, "--as", "cancelled", "--job", "test (linux)")
+    assert f"test (linux) in run {run.id} is marked as cancelled" in " ".join(done.stdout.split())
     assert history.causes(run)[0] == "cancelled"
 
 

@@ -60,7 +60,7 @@ def test_a_mark_gives_the_date_reason_owner_deadline_and_link(history, marks):
     assert [entry[key] for key in ("since", "reason", "owners", "deadline", "link")] == [
         stamp(100), "it is marked as flaky: it races", ["@acme/io"], stamp(100 + 2 * DAY), "https://example.com/7"]
     page = harness.run("quarantine", history.file, "--now", stamp(3 * DAY), *marks).stdout
-    assert "overdue" in page and "@acme/io" in page and "https://example.com/7" in page
+    assert "overdue" in page and "@acme/io" in page and page.count("https://example.com/7") == 1
 
 
 @pytest.mark.parametrize("is_marked_flaky", [False, True])

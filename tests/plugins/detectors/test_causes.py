@@ -51,6 +51,21 @@ def test_the_polluter_is_named_from_40_shuffled_runs_of_pytest(tmp_path):
     assert "causes" not in racy and racy["symptom"] == "timeout" and "wait for that event" in racy["advice"]
 
 
+@pytest.mark.parametrize("victims, named", [(20, True), (1001, False)])
+def test_no_order_is_blamed_for_runs_in_which_over_a_thousand_tests_fail(history, victims, named):
+    rng = random.Random(1)
+    names = [f"test_{number}" for number in range(victims)]
+    for _ in range(40):
+        run = history.pull(gap=97)
+        for attempt, fails in enumerate([True, False] if rng.random() < 0.4 else [False], 1):
+            tests = [{"name": name, "outcome": "fail" if fails else "pass"} for name in names]
+            tests.insert(0 if fails else victims, {"name": "polluter", "outcome": "pass"})
+            run.job(outcome="fail" if fails else "pass", attempt=attempt,
+                    tests=[*tests, {"name": "last", "outcome": "pass"}])
+    found = history.findings(kind="flaky_test")
+    assert found and any(cause["cause"] == "order" for each in found for cause in each.get("causes", [])) == named
+
+
 def fill(history, draw, runs=150, gap=97):
     """`draw(rng)` gives whether VICTIM fails, and how the job differs. Each failure passes on a re-run."""
     rng = random.Random(1)

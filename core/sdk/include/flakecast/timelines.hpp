@@ -71,9 +71,11 @@ class TestTimelines {
 
  private:
   Trial trial_of(const TestRuns::Entry& entry, uint32_t job, const TestKey& test) const;
+  Trial trial_of_tries(RecordId id, Array<Result> tries) const;
 
   History history_;
   TestRuns runs_;
+  mutable std::map<RecordId, size_t> recoveries_;  ///< how many tests recovered, in the records that were asked about
 };
 
 /// The runs of a job, under its present name and its former ones, oldest first. All the shards of one attempt are one

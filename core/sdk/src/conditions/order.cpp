@@ -17,9 +17,23 @@ constexpr size_t kMostCandidates = 3;
 /// More tests than this that the runs cannot tell apart are a cause only if they are in one file or class.
 constexpr size_t kMostUnrelated = 3;
 
-/// The tests that ran before this one. Nothing if the order is unknown, or the record lists no plain pass and so may
-/// list only what went wrong.
+/// A run in which more tests fail says nothing of the order that one of them needs.
+constexpr size_t kMostFailingTests = 1'000;
+
+bool failed_with_too_many(const History& history, const Trial& trial) {
+  const Verdict* job = trial.failed ? history.verdict_of(trial.record) : nullptr;
+  return job && job->tests.count > kMostFailingTests;
+}
+
+size_t count_usable_flakes(const Sample& sample) {
+  return std::ranges::count_if(sample.flakes(),
+                               [&](const Trial& flake) { return !failed_with_too_many(sample.history(), flake); });
+}
+
+/// The tests that ran before this one. Nothing if the order is unknown or says nothing, or the record lists no plain
+/// pass and so may list only what went wrong.
 std::optional<Array<TestId>> earlier_tests(const History& history, const TestKey& test, const Trial& trial) {
+  if (failed_with_too_many(history, trial)) return std::nullopt;
   const Record& record = history.record(trial.record);
   const Array<TestId> order = history.run_order(record);
   if (trial.failed && record.results.count >= order.size() &&
@@ -144,7 +158,7 @@ double movement_when_passing(const Sample& sample, const TestKey& test) {
 std::optional<Condition> suspected_order(const Sample& sample) {
   const History& history = sample.history();
   const std::optional<TestKey> test = sample.test();
-  if (!test || sample.flakes().empty()) return std::nullopt;
+  if (!test || count_usable_flakes(sample) == 0) return std::nullopt;
   std::map<std::pair<bool, uint32_t>, const Trial*> orders;  // the flakes' first
   for (const Trial& trial : sample.trials()) {
     if (trial.record <= sample.flakes().back().record)
@@ -159,9 +173,10 @@ std::optional<Condition> suspected_order(const Sample& sample) {
   for (const auto& [order, trial] : orders) {
     const std::optional<Array<TestId>> earlier = earlier_tests(history, *test, *trial);
     if (!earlier) continue;
-    std::vector<TestId> before(earlier->begin(), earlier->end());
-    std::ranges::sort(before);
     if (!suspects && !trial->failed) return std::nullopt;
+    std::vector<TestId> before(earlier->begin(), earlier->end());
+    if (suspects) std::erase_if(before, [&](TestId other) { return !std::ranges::binary_search(*suspects, other); });
+    std::ranges::sort(before);
     if (!suspects) suspects = before;
     std::erase_if(*suspects, [&](TestId other) { return std::ranges::binary_search(before, other) != trial->failed; });
     if (suspects->empty()) return std::nullopt;
@@ -179,10 +194,13 @@ std::optional<Condition> suspected_order(const Sample& sample) {
 Candidates by_order(const Sample& sample) {
   const History& history = sample.history();
   const std::optional<TestKey> test = sample.test();
-  if (!test) return {};
+  const auto order_of = [&](const Trial& trial) { return history.record(trial.record).order; };
+  const bool varies =
+      std::ranges::adjacent_find(sample.trials(), std::not_equal_to(), order_of) != sample.trials().end();
+  if (!test || !varies || count_usable_flakes(sample) < kLeastFlakes) return {};
   std::map<std::pair<uint32_t, bool>, std::pair<const Trial*, stats::Counts>> orders;
   for (const Trial& trial : sample.trials()) {
-    auto& [example, counts] = orders[{history.record(trial.record).order, trial.failed}];
+    auto& [example, counts] = orders[{order_of(trial), trial.failed}];
     example = &trial;
     add_counts(counts, {trial.failed, 1});
   }

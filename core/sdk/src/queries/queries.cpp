@@ -1,8 +1,5 @@
 #include <algorithm>
 #include <flakecast/queries.hpp>
-
-#include "recoveries.hpp"
-
 namespace flakecast {
 namespace {
 
@@ -22,14 +19,15 @@ bool subtest_explains(const Table& table, const Record& record, Array<Result> ow
   const TestId test = failed->test;
   const std::string_view name = table.text(table.tests()[test].name);
   const std::string_view message = table.text(failed->message);
+  const auto name_of = [&](const Result& result) { return table.text(table.tests()[result.test].name); };
   // Tests ascend by name, so those that start with this one's follow it.
-  for (auto next = own.end(); next != results.end(); ++next) {
-    const Test& other = table.tests()[next->test];
-    std::string_view subtest = table.text(other.name);
-    if (!subtest.starts_with(name)) break;
-    subtest.remove_prefix(name.size());
+  if (own.end() == results.end() || !name_of(*own.end()).starts_with(name)) return false;
+  const std::string prefix = std::string(name) + '/';
+  for (auto next = std::ranges::lower_bound(own.end(), results.end(), std::string_view(prefix), {}, name_of);
+       next != results.end() && name_of(*next).starts_with(prefix); ++next) {
+    const std::string_view subtest = name_of(*next).substr(name.size());
     const bool explains =
-        subtest.starts_with('/') && other.variant == table.tests()[test].variant && next->outcome == outcome::fail &&
+        table.tests()[next->test].variant == table.tests()[test].variant && next->outcome == outcome::fail &&
         (own.back().outcome != outcome::fail || table.outcome_of(record, next->test) == outcome::fail);
     if (explains &&
         (message.empty() || failed->message == next->message || message.find(subtest) != std::string_view::npos))
@@ -38,17 +36,12 @@ bool subtest_explains(const Table& table, const Record& record, Array<Result> ow
   return false;
 }
 
-/// The first `most` of them.
-std::vector<Array<Result>> tests_that_failed_and_ended(const Table& table, const Record& record, Outcome ending,
-                                                       size_t most = SIZE_MAX) {
+std::vector<Array<Result>> tests_that_failed_and_ended(const Table& table, const Record& record, Outcome ending) {
   std::vector<Array<Result>> found;
-  const Array<Result> all = table.results(record);
-  for (uint32_t first = 0, end = 0; first < all.size() && found.size() < most; first = end) {
-    while (end < all.size() && all[end].test == all[first].test) ++end;
-    const Array<Result> tries = all.slice({first, end - first});
+  table.for_each_eventful_test(record, [&](Array<Result> tries) {
     if (tries.back().outcome == ending && last_failed_try(tries) && !subtest_explains(table, record, tries))
       found.push_back(tries);
-  }
+  });
   return found;
 }
 
@@ -119,10 +112,6 @@ std::vector<Array<Result>> failed_tests(const Table& table, const Record& record
 
 std::vector<Array<Result>> recovered_tests(const Table& table, const Record& record) {
   return tests_that_failed_and_ended(table, record, outcome::pass);
-}
-
-bool recovered_more_than(const Table& table, const Record& record, size_t count) {
-  return tests_that_failed_and_ended(table, record, outcome::pass, count + 1).size() > count;
 }
 
 }  // namespace flakecast

@@ -6,14 +6,13 @@
 #include <flakecast/text.hpp>
 #include <flakecast/timelines.hpp>
 #include <set>
-
-#include "recoveries.hpp"
-
 namespace flakecast {
 namespace {
 
 /// More tests than this that recover in one job had one passing fault of their surroundings, not a flake each.
 constexpr size_t kMostRecoveries = 10;
+/// So many are quicker to go through than the names of a test, of which one with a random id has thousands.
+constexpr size_t kFewResults = 50;
 
 /// Of several results in one run, the greatest counts.
 int gravity(const Trial& trial) {
@@ -33,22 +32,6 @@ void take_verdict(const AnyVerdict& verdict, Trial& trial) {
   trial.confidence = verdict.confidence;
   trial.p_chance = verdict.weights.chance;
   trial.text = verdict.text;
-}
-
-Trial trial_of_tries(const History& history, RecordId id, Array<Result> tries) {
-  Trial trial{id, history.job_run_of(id).job, tries.back().test,
-              std::ranges::count(tries, outcome::fail, &Result::outcome) > 0};
-  if (trial.failed && tries.back().outcome == outcome::pass) {
-    trial.recovered = true;
-    trial.cause = recovered_more_than(history, history.record(id), kMostRecoveries) ? cause::infra : cause::flaky;
-    trial.confidence = 1;
-    trial.p_chance = trial.is_flake();
-  } else if (const Verdict* job = history.verdict_of(id)) {
-    const Array<TestVerdict> verdicts = history.tests_of(*job);
-    const auto own = std::ranges::lower_bound(verdicts, trial.test, {}, &TestVerdict::test);
-    if (own != verdicts.end() && own->test == trial.test) take_verdict(*own, trial);
-  }
-  return trial;
 }
 
 std::optional<Trial> trial_of_job_run(const History& history, const JobRun& run) {
@@ -87,6 +70,24 @@ std::map<std::string, double> Tally::figures() const {
           {"rate", rate()}, {"rate_low", low},      {"rate_high", high}};
 }
 
+Trial TestTimelines::trial_of_tries(RecordId id, Array<Result> tries) const {
+  Trial trial{id, history_.job_run_of(id).job, tries.back().test,
+              std::ranges::count(tries, outcome::fail, &Result::outcome) > 0};
+  if (trial.failed && tries.back().outcome == outcome::pass) {
+    const auto [recoveries, is_new] = recoveries_.try_emplace(id);
+    if (is_new) recoveries->second = recovered_tests(history_, history_.record(id)).size();
+    trial.recovered = true;
+    trial.cause = recoveries->second > kMostRecoveries ? cause::infra : cause::flaky;
+    trial.confidence = 1;
+    trial.p_chance = trial.is_flake();
+  } else if (const Verdict* job = history_.verdict_of(id)) {
+    const Array<TestVerdict> verdicts = history_.tests_of(*job);
+    const auto own = std::ranges::lower_bound(verdicts, trial.test, {}, &TestVerdict::test);
+    if (own != verdicts.end() && own->test == trial.test) take_verdict(*own, trial);
+  }
+  return trial;
+}
+
 Trial TestTimelines::trial_of(const TestRuns::Entry& entry, uint32_t job, const TestKey& test) const {
   Trial gravest{
       .record = entry.record, .job = job, .test = test.original, .inferred = entry.kind == TestRuns::Entry::inferred};
@@ -94,16 +95,18 @@ Trial TestTimelines::trial_of(const TestRuns::Entry& entry, uint32_t job, const 
   if (record.results.count == 0) return gravest;
   const auto take = [&](Array<Result> tries) {
     if (tries.empty() || tries.back().outcome == outcome::skipped) return;
-    if (const Trial trial = trial_of_tries(history_, entry.record, tries); gravity(trial) > gravity(gravest))
-      gravest = trial;
+    if (const Trial trial = trial_of_tries(entry.record, tries); gravity(trial) > gravity(gravest)) gravest = trial;
+  };
+  const auto take_if_own = [&](Array<Result> tries) {
+    if (!tries.empty() && history_.original_of(entry.record, tries.back().test) == test.original) take(tries);
   };
   if (history_.test_aliases().empty()) {
     take(history_.tries(record, test.original));
-    return gravest;
+  } else if (record.results.count <= kFewResults) {
+    history_.for_each_eventful_test(record, take_if_own);
+  } else {
+    for (const TestId name : runs_.names(test)) take_if_own(history_.tries(record, name));
   }
-  history_.for_each_eventful_test(record, [&](Array<Result> tries) {
-    if (history_.original_of(entry.record, tries.back().test) == test.original) take(tries);
-  });
   return gravest;
 }
 
