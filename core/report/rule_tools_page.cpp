@@ -68,9 +68,12 @@ void write_finding_changes(Page& page, const rules::RuleTrial& trial, size_t mos
 
 void write_rule_check(Page& page, const RuleCheck& check) {
   for (const std::string& rule : check.untested) page.row({"untested", Tone::warning}, {{rule}});
-  page.paragraph(
-      {{fmt::format("No mistake in {} and {}.", counted(check.rules.size(), "rule"), counted(check.tests, "test")),
-        Tone::good}});
+  // Symptoms and patterns are checked, but not counted.
+  const std::string checked =
+      check.rules.empty() && !check.tests
+          ? "the files"
+          : fmt::format("{} and {}", counted(check.rules.size(), "rule"), counted(check.tests, "test"));
+  page.paragraph({{fmt::format("No mistake in {}.", checked), Tone::good}});
 }
 
 void write_rule_trial(Page& page, const rules::RuleTrial& trial, bool all) {
