@@ -96,7 +96,7 @@ interface Red extends JobRecord {
 }
 interface RunStory {
   headline: string; answer: string; p_retry_pass?: number; jobs: number; reds: Red[]; mended: Red[]; runs: RunFacts[];
-  state: string; newer?: RunState; namesakes?: RunState[]; marks?: Mark[];
+  state: string; newer?: RunState; namesakes?: RunState[]; more_namesakes?: number; marks?: Mark[];
 }
 
 interface Named { name: string; repo?: string; runs?: number; failed?: number; jobs?: number }

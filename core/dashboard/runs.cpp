@@ -57,9 +57,14 @@ report::Json run_view(const Snapshot& snapshot, std::string_view repo, std::stri
   report::Json object = report::Json::parse(report::explanation_json(snapshot.analysis(), {.runs = {shown->second}}));
   put_newer_run(object, snapshot, shown->second);
   put_marks(object, snapshot, shown->first, [&](const marks::Mark& mark) { return mark.run == id; });
-  for (const auto& [other, run] : by_repo) {
-    if (other != shown->first) object["namesakes"].push_back(run_state_json(history, run));
+  // Only whoever named no repository has to choose among them all.
+  constexpr size_t kMostNamesakes = 20;
+  for (size_t listed = 0; const auto& [other, run] : by_repo) {
+    if (other != shown->first && (repo.empty() || listed++ < kMostNamesakes))
+      object["namesakes"].push_back(run_state_json(history, run));
   }
+  if (!repo.empty() && by_repo.size() > kMostNamesakes + 1)
+    object["more_namesakes"] = by_repo.size() - kMostNamesakes - 1;
   object["state"] = advice::state_of_run(history, shown->second);
   return object;
 }

@@ -39,7 +39,6 @@ analysis::Analysis judge_with(Task& task, Detectors& detectors, TableBuilder rec
   check_trunk(task, history);
   analysis.clues = std::move(clues);
   detectors.add_clues(analysis, inputs.plugin_excuses);
-  model::sort_clues(analysis.clues);
   const auto is_generic = [&](std::string_view line) { return task.rules().is_generic(line); };
   const model::Overrides overrides = inputs.marks ? marks::overrides_from(task.marks(), history) : model::Overrides();
   analysis.set_verdicts(

@@ -99,6 +99,7 @@ void Detectors::add_clues(analysis::Analysis& analysis, bool may_excuse) {
   for (auto& of_detector : given) {
     for (auto& [red, clue] : of_detector) analysis.clues[red].push_back(std::move(clue));
   }
+  model::sort_clues(analysis.clues);
 }
 
 void Detectors::add_findings(analysis::Analysis& analysis, std::span<const std::string> only) {

@@ -4,6 +4,9 @@
 #include <flakecast/error.hpp>
 #include <flakecast/test_names.hpp>
 #include <flakecast/time.hpp>
+#include <map>
+#include <set>
+#include <span>
 
 namespace flakecast::marks {
 namespace {
@@ -26,16 +29,48 @@ bool covers_job(const Mark& mark, const History& history, RecordId id) {
          (!mark.attempt || std::cmp_equal(mark.attempt, red.attempt)) && mark.is_in_force(time_of(red));
 }
 
-/// By any name that the test has had, with or without its random id.
-bool names_test(const Mark& mark, const History& history, RecordId id, TestId test) {
-  const auto name_of = [&](TestId known) { return history.text(history.tests()[known].name); };
-  if (name_of(test) == mark.test) return true;
-  if (mark.test.find("…") != std::string::npos) return without_ids(name_of(test)) == mark.test;
-  const TestId original = history.original_of(id, test);
+/// The failing tests of one red, by any name that they have had, with or without a random id.
+class FailingTests {
+ public:
+  FailingTests(const History& history, RecordId red) : history_(history), red_(red) {
+    for (const Array<Result> tries : failed_tests(history, history.record(red)))
+      by_original_.emplace(history.original_of(red, tries.back().test), tries.back().test);
+  }
+
+  bool empty() const { return by_original_.empty(); }
+
+  /// `variants` are those that have just this name.
+  std::set<TestId> named(const std::string& name, std::span<const TestId> variants) {
+    std::set<TestId> found;
+    const auto add = [&](const auto& range) {
+      for (auto entry = range.first; entry != range.second; ++entry) found.insert(entry->second);
+    };
+    for (const TestId variant : variants) add(by_original_.equal_range(history_.original_of(red_, variant)));
+    if (name.find("…") != std::string::npos) add(without_their_ids().equal_range(name));
+    return found;
+  }
+
+ private:
+  const std::multimap<std::string, TestId>& without_their_ids() {
+    if (without_ids_.empty()) {
+      for (const auto& [original, test] : by_original_)
+        without_ids_.emplace(without_ids(history_.text(history_.tests()[test].name)), test);
+    }
+    return without_ids_;
+  }
+
+  const History& history_;
+  RecordId red_;
+  std::multimap<TestId, TestId> by_original_;
+  std::multimap<std::string, TestId> without_ids_;
+};
+
+std::vector<TestId> variants_of(const History& history, std::string_view name) {
   const Array<Test> tests = history.tests();
-  const auto named = std::ranges::equal_range(tests, history.find_name(mark.test), {}, &Test::name);
-  return std::ranges::any_of(
-      named, [&](const Test& other) { return history.original_of(id, &other - &tests.front()) == original; });
+  std::vector<TestId> variants;
+  for (const Test& test : std::ranges::equal_range(tests, history.find_name(name), {}, &Test::name))
+    variants.push_back(&test - &tests.front());
+  return variants;
 }
 
 void check_fix(const Mark& mark) {
@@ -71,24 +106,25 @@ void check_mark(const Mark& mark) {
 }
 
 model::Overrides overrides_from(const std::vector<Mark>& marks, const History& history) {
+  std::vector<std::vector<TestId>> variants;
+  variants.reserve(marks.size());
+  for (const Mark& mark : marks) variants.push_back(variants_of(history, mark.test));
   model::Overrides overrides;
-  for (RecordId id = 0; id < history.records().size(); ++id) {
-    const Record& red = history.record(id);
-    if (!is_red(red)) continue;
-    for (const Mark& mark : marks) {
-      if (mark.is_fix() || !covers_job(mark, history, id)) continue;
+  for (RecordId id = 0; !marks.empty() && id < history.records().size(); ++id) {
+    if (!is_red(history.record(id))) continue;
+    FailingTests failing(history, id);
+    for (size_t at = 0; at < marks.size(); ++at) {
+      const Mark& mark = marks[at];
+      if (mark.is_fix() || (!mark.test.empty() && failing.empty()) || !covers_job(mark, history, id)) continue;
       if (mark.test.empty()) {
         // To call a job flaky says nothing of the tests that it may fail.
-        const bool would_excuse_tests =
-            mark.run.empty() && mark.cause != cause::broken && !failed_tests(history, red).empty();
+        const bool would_excuse_tests = mark.run.empty() && mark.cause != cause::broken && !failing.empty();
         if (!would_excuse_tests)
           overrides[id].push_back({mark.cause, kNone, describe(mark), !mark.run.empty(), mark.job.empty()});
         continue;
       }
-      for (const Array<Result> tries : failed_tests(history, red)) {
-        if (names_test(mark, history, id, tries.back().test))
-          overrides[id].push_back({mark.cause, tries.back().test, describe(mark), !mark.run.empty()});
-      }
+      for (const TestId test : failing.named(mark.test, variants[at]))
+        overrides[id].push_back({mark.cause, test, describe(mark), !mark.run.empty()});
     }
   }
   return overrides;

@@ -16,7 +16,7 @@ struct GivenClue : Clue {
   bool from_plugin = false;
 };
 
-/// By red. The verdicts need them sorted.
+/// By red. Whatever adds to them ends with `sort_clues`.
 using Clues = tsl::robin_map<RecordId, std::vector<GivenClue>>;
 
 /// The clues about the whole job come first, and then those of each test.

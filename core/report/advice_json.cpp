@@ -56,9 +56,10 @@ Json test_or_job_json(const History& history, std::string_view about, const advi
   return object;
 }
 
-Json test_json(const analysis::Analysis& analysis, std::string_view name, std::string_view repo) {
+Json test_json(const analysis::Analysis& analysis, const TestTimelines& timelines, std::string_view name,
+               std::string_view repo) {
   const History& history = analysis.history();
-  const advice::TestOrJobExplanation explanation = advice::explain_test(analysis, TestTimelines(history), name, repo);
+  const advice::TestOrJobExplanation explanation = advice::explain_test(analysis, timelines, name, repo);
   Json object = test_or_job_json(history, "test", explanation);
   Json& failures = object["failures"] = Json::array();
   const std::vector<Trial> failed = explanation.failures();
@@ -89,10 +90,11 @@ Json job_json(const analysis::Analysis& analysis, std::string_view name, std::st
 
 /// That of the first repository, with the others' under `elsewhere` and among its `parts`.
 Json in_each_repo_json(const analysis::Analysis& analysis, const advice::LookupResult& found) {
+  const TestTimelines timelines(analysis.history());
   Json first;
   for (const std::string& repo : found.repos) {
-    Json object =
-        found.job.empty() ? test_json(analysis, found.tests.front(), repo) : job_json(analysis, found.job, repo);
+    Json object = found.job.empty() ? test_json(analysis, timelines, found.tests.front(), repo)
+                                    : job_json(analysis, found.job, repo);
     put_text(object, "repo", repo);
     if (first.is_null()) {
       first = std::move(object);

@@ -112,9 +112,10 @@ Line run_line(const History& history, RecordId id) {
   return line;
 }
 
-void write_test(Page& page, const analysis::Analysis& analysis, std::string_view name, std::string_view repo) {
+void write_test(Page& page, const analysis::Analysis& analysis, const TestTimelines& timelines, std::string_view name,
+                std::string_view repo) {
   const History& history = analysis.history();
-  const advice::TestOrJobExplanation explanation = advice::explain_test(analysis, TestTimelines(history), name, repo);
+  const advice::TestOrJobExplanation explanation = advice::explain_test(analysis, timelines, name, repo);
   page.paragraph({{explanation.headline, Tone::strong}});
   page.title({{explanation.name, Tone::strong}});
   write_strip(page, explanation.strip());
@@ -183,9 +184,10 @@ void write_explanation(Page& page, const analysis::Analysis& analysis, const adv
   } else if (found.machine) {
     write_machine(page, analysis, *found.machine);
   } else if (!found.repos.empty()) {
+    const TestTimelines timelines(analysis.history());
     for (const std::string& repo : found.repos) {
       if (found.repos.size() > 1) page.heading(repo.empty() ? "In no named repository" : "In " + repo);
-      found.job.empty() ? write_test(page, analysis, found.tests.front(), repo)
+      found.job.empty() ? write_test(page, analysis, timelines, found.tests.front(), repo)
                         : write_job(page, analysis, found.job, repo);
     }
   } else if (!found.tests.empty()) {

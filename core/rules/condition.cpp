@@ -91,17 +91,26 @@ std::vector<config::YamlNode> some_items(const config::YamlNode& list) {
 const std::optional<Captures>& Matcher::match(const Pattern& pattern, const Table& table, Name name, bool prose) {
   if (!last_.second || last_.first != name) last_ = {name, &texts_[name]};
   Text& text = *last_.second;
-  if (text.next >= text.tried.size() || text.tried[text.next].first != &pattern)
-    text.next = std::ranges::find(text.tried, &pattern, &Text::Try::first) - text.tried.begin();
-  if (const size_t known = text.next++; known < text.tried.size()) return captures_[text.tried[known].second];
-  std::optional<Captures> found = prose ? std::nullopt : pattern.match(table.text(name));
+  const auto is_next = [&] { return text.next < text.tried.size() && text.tried[text.next].pattern == &pattern; };
+  if (!is_next()) {
+    const uint32_t number = numbers_.try_emplace(&pattern, numbers_.size()).first->second;
+    const auto place = std::ranges::lower_bound(text.tried, number, {}, &Text::Try::number);
+    text.next = place - text.tried.begin();
+    if (!is_next()) text.tried.insert(place, {&pattern, number, try_pattern(pattern, table.text(name), prose, text)});
+  }
+  return captures_[text.tried[text.next++].captures];
+}
+
+uint32_t Matcher::try_pattern(const Pattern& pattern, std::string_view whole, bool prose, Text& text) {
+  std::optional<Captures> found = prose ? std::nullopt : pattern.match(whole);
   if (prose && text.forms.empty()) {
-    for (const std::string_view line : split(table.text(name), '\n')) prefixes_.add_forms(line, text.forms);
+    for (const std::string_view line : split(whole, '\n')) prefixes_.add_forms(line, text.forms);
   }
   for (auto form = text.forms.begin(); prose && !found && form != text.forms.end(); ++form)
     found = pattern.match(*form);
-  text.tried.emplace_back(&pattern, found ? captures_.size() : 0);
-  return found ? captures_.emplace_back(std::move(found)) : captures_.front();
+  if (!found) return 0;
+  captures_.push_back(std::move(found));
+  return captures_.size() - 1;
 }
 
 void require_readable(const RuleField& field, RuleKind kind, const config::YamlNode& place) {

@@ -19,14 +19,22 @@ class Matcher {
 
  private:
   struct Text {
-    using Try = std::pair<const Pattern*, uint32_t>;  ///< and where its captures are
+    struct Try {
+      const Pattern* pattern;
+      uint32_t number;    ///< of the pattern
+      uint32_t captures;  ///< where they are
+    };
 
     std::vector<std::string_view> forms;  ///< of its lines
-    std::vector<Try> tried;
-    size_t next = 0;  ///< patterns mostly come in the order in which they came before
+    std::vector<Try> tried;               ///< ascending by number
+    size_t next = 0;                      ///< patterns mostly come in the order in which they came before
   };
 
+  /// Where its captures are.
+  uint32_t try_pattern(const Pattern& pattern, std::string_view whole, bool prose, Text& text);
+
   const LinePrefixes& prefixes_;
+  std::unordered_map<const Pattern*, uint32_t> numbers_;  ///< in the order of their first use
   std::unordered_map<Name, Text> texts_;
   std::pair<Name, Text*> last_{};
   std::deque<std::optional<Captures>> captures_{std::nullopt};

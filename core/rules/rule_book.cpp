@@ -52,6 +52,7 @@ model::Clues RuleBook::classify(const Table& table) const {
       if (!is_red(table.record(id))) continue;
       for (const ClassifyRule& rule : rules_->classify) rule.add_clues(table, id, matcher, parts[part]);
     }
+    model::sort_clues(parts[part]);
   });
   for (model::Clues& part : std::span(parts).subspan(1)) {
     for (auto red = part.begin(); red != part.end(); ++red) parts.front().emplace(red.key(), std::move(red.value()));

@@ -198,8 +198,9 @@ class Weighing {
       appearance = context_.rates.shape(red_.record, *belief.shape);
       for (const Member& member : group.weighed) member.belief->p_same_appearance *= appearance[kCode];
     }
-    const TestId test = lead.failure->test;
-    const bool has_own_clue = heaviest_clue(red_, cause::infra, test) != heaviest_clue(red_, cause::infra);
+    // A clue about the whole job is counted in weigh_machines.
+    const model::GivenClue* own_clue =
+        in_tests_ ? heaviest_clue_about(red_, cause::infra, lead.failure->test) : nullptr;
     return inference::group_odds(p_, {.lead = lead.odds,
                                       .appearance = appearance,
                                       .lift = context_.rates.lift(red_.record, belief.signature),
@@ -211,7 +212,7 @@ class Weighing {
                                       .members = group.all.size(),
                                       .failures_in_job = red_.failures.size(),
                                       .tests_in_job = tests_in_job_,
-                                      .clue_infra = has_own_clue ? clue_factor(context_, cause::infra, test) : 1});
+                                      .clue_infra = evidence::factor_of(p_, own_clue)});
   }
 
   void weigh_machines(inference::RedOdds& odds, evidence::MachineCounts& counts) const {

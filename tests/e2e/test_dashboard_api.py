@@ -126,6 +126,15 @@ def test_a_run_names_its_namesakes_and_a_filter_keeps_to_one_repository(tmp_path
     assert [(other["repo"], other["state"]) for other in page["namesakes"]] == [("b/red", "red")]
 
 
+def test_a_run_of_a_named_repository_lists_twenty_of_its_namesakes(tmp_path):
+    team = Team(tmp_path)
+    team.add(*(job(this_hour(), repo=f"acme/app{number}", run_id="7") for number in range(25)))
+    team.run("scan")
+    with serving(team) as url:
+        pages = [ask(url + "/api/run?id=7" + named)[1] for named in ("", "&repo=acme/app3")]
+    assert [(len(page["namesakes"]), page.get("more_namesakes")) for page in pages] == [(24, None), (20, 4)]
+
+
 def test_pages_show_the_store_while_the_first_scan_hangs(tmp_path, store):
     team = Team(tmp_path)
     team.add(job(this_hour()))

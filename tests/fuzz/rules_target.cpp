@@ -20,7 +20,6 @@ void apply_rules(const rules::RuleBook& rules, const config::YamlNode& given) {
   analysis::Analysis analysis(std::move(table), std::move(relations), 0);
   const History& history = analysis.history();
   analysis.clues = rules.classify(history);
-  model::sort_clues(analysis.clues);
   const auto is_generic = [&](std::string_view line) { return rules.is_generic(line); };
   static const parameters::Parameters shipped(shipped_folder("model"));
   analysis.set_verdicts(

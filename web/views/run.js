@@ -29,8 +29,8 @@ function redEntry(red) {
 }
 
 /** @param {RunState[]} runs that share an id @returns {Page} */
-function runChoice(runs) {
-  const title = `Run ${runs[0].run_id} is in ${runs.length} repositories`;
+function runChoice(runs, /** @type {number} */ more) {
+  const title = `Run ${runs[0].run_id} is in ${runs.length + more} repositories`;
   return { title, content: [heading(title, "Which do you mean?"), card("Runs", null, plainTable([
     { title: "Now", kind: "tight", cell: stateBadge },
     { title: "Repository", kind: "main", cell: (run) => [runLink(run, run.repo), facts(run.workflow, ...runFacts(run).slice(1))] },
@@ -41,13 +41,13 @@ function runChoice(runs) {
 /** @param {RunStory} explanation @returns {Page} */
 export function runView(explanation) {
   const [run] = explanation.runs;
-  const { namesakes = [], newer, state } = explanation;
-  if (namesakes.length && run.repo && !currentAddress().query.repo) return runChoice([{ ...run, state }, ...namesakes]);
+  const { namesakes = [], more_namesakes: more = 0, newer, state } = explanation;
+  if (namesakes.length && run.repo && !currentAddress().query.repo) return runChoice([{ ...run, state }, ...namesakes], more);
   const list = (/** @type {string} */ title, /** @type {Red[]} */ reds) => reds.length > 0 && card(title, null, html("ul", { class: "reds" }, reds.map(redEntry)));
   return { title: runTitle(run), content: [
     heading(explanation.headline, null, [html("b", {}, runTitle(run)), runFacts(run).map((fact) => fact && aside(fact))]),
     newer && html("p", { class: "advice newer" }, newerRunLink(newer), newer.finished_at && `, as of ${minuteOf(newer.finished_at)}`, ". This page is about an older one."),
-    namesakes.some((other) => other.repo) && html("div", { class: "facts other-repos" }, "Another run has this id in", namesakes.map((other) => other.repo && runLink(other, other.repo))),
+    namesakes.some((other) => other.repo) && html("div", { class: "facts other-repos" }, "Another run has this id in", namesakes.map((other) => other.repo && runLink(other, other.repo)), more > 0 && `and ${more} more`),
     marksList(explanation.marks),
     tiles(
       tile("Red jobs", whole(explanation.reds.length), `of ${counted(explanation.jobs, "job")}`, explanation.reds.length ? "critical" : "good"),

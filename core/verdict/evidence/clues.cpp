@@ -2,10 +2,13 @@
 
 namespace flakecast::verdict::evidence {
 
-double clue_factor(const Parameters& p, const Red& red, Cause cause, TestId test) {
-  const model::GivenClue* clue = red.clues.empty() ? nullptr : heaviest_clue(red, cause, test);
+double factor_of(const Parameters& p, const model::GivenClue* clue) {
   if (!clue) return 1;
   return clue->weight < p["clues.certain_from"_p] ? clue->weight : p["clues.certain_factor"_p];
+}
+
+double clue_factor(const Parameters& p, const Red& red, Cause cause, TestId test) {
+  return red.clues.empty() ? 1 : factor_of(p, heaviest_clue(red, cause, test));
 }
 
 bool has_certain_clue(const Context& context, Cause cause) {

@@ -13,7 +13,7 @@ void observe_own_commits(const Context& context, const RevisionReader& reader, i
     for (ptrdiff_t at = own + direction;
          at >= 0 && at < std::ssize(commits) && steps.size() < p.count("limits.own_commits_each_side"_p);
          at += direction) {
-      if (context.history().revisions()[commits[at]].created_at > context.horizon.now) break;
+      if (direction > 0 && context.history().revisions()[commits[at]].created_at > context.horizon.now) break;
       const RevisionResults results = reader.read(commits[at]);
       if (!results.ran()) continue;
       steps.push_back({results.net(results.either(p), results.failure ? results.failure->trunk_odds : 0),

@@ -2,16 +2,19 @@
 
 namespace flakecast::verdict::index {
 
-const model::GivenClue* heaviest_clue(const Red& red, Cause cause, TestId test) {
+const model::GivenClue* heaviest_clue_about(const Red& red, Cause cause, TestId subject) {
   const model::GivenClue* heaviest = nullptr;
-  const auto look_among = [&](std::span<const model::GivenClue> clues) {
-    for (const model::GivenClue& clue : clues) {
-      if (clue.cause == cause && (!heaviest || clue.weight > heaviest->weight)) heaviest = &clue;
-    }
-  };
-  look_among(model::clues_about(red.clues, kNone));
-  if (test != kNone) look_among(model::clues_about(red.clues, test));
+  for (const model::GivenClue& clue : model::clues_about(red.clues, subject)) {
+    if (clue.cause == cause && (!heaviest || clue.weight > heaviest->weight)) heaviest = &clue;
+  }
   return heaviest;
+}
+
+const model::GivenClue* heaviest_clue(const Red& red, Cause cause, TestId test) {
+  if (red.clues.empty()) return nullptr;
+  const model::GivenClue* of_job = heaviest_clue_about(red, cause, kNone);
+  const model::GivenClue* of_test = test == kNone ? nullptr : heaviest_clue_about(red, cause, test);
+  return of_test && (!of_job || of_test->weight >= of_job->weight) ? of_test : of_job;
 }
 
 const model::GivenClue* deciding_clue(const Red& red) {

@@ -54,7 +54,10 @@ struct Red {
   RecordId lately_from = 0, lately_until = 0;  ///< the records within `chance.lately` of it, on either side
 };
 
-/// The heaviest clue for a cause, among those about the whole job or about `test`; null if there is none.
+/// The heaviest clue for a cause that is about `subject`: one test, or with kNone the whole job. Null if there is none.
+const model::GivenClue* heaviest_clue_about(const Red& red, Cause cause, TestId subject);
+
+/// The heavier of that about the whole job and that about `test`.
 const model::GivenClue* heaviest_clue(const Red& red, Cause cause, TestId test = kNone);
 
 /// The heaviest clue about the whole job, if its cause is one that is not weighed, such as `superseded`; else null.

@@ -1,4 +1,6 @@
 import json
+import random
+import uuid
 
 import harness
 import pytest
@@ -112,3 +114,14 @@ def test_the_file_is_where_the_workflows_look_and_a_named_one_must_exist(history
     assert (tmp_path / ".github/flakecast-marks.yaml").exists()
     done = harness.run("scan", history.calm(1).file, "--marks", "nope.yaml", status=2)
     assert "nope.yaml does not exist" in done.stderr
+
+
+@pytest.mark.parametrize("without_id", [False, True])
+def test_a_mark_covers_a_test_under_each_of_its_random_ids(history, marks, without_id):
+    rng = random.Random(1)
+    names = [f"test_job[{uuid.UUID(int=rng.getrandbits(128))}]" for _ in range(4)]
+    for each in names:
+        run = history.pull().job(**results([each, "test_other"], [each, "test_other"]))
+    marks.write_text(f"marks: [{{test: '{'test_job[…]' if without_id else names[1]}', as: infra}}]")
+    tests = history.verdicts(run, "--marks", marks)[0]["tests"]
+    assert [test["name"] for test in tests if test["verdict"] == "infra" and test["confidence"] == 1] == [names[-1]]

@@ -1,5 +1,7 @@
 """Chance, this change, the trunk and the machine, each against the others."""
 
+import json
+
 import harness
 import pytest
 from histories import PLATFORMS, TESTS, results
@@ -251,3 +253,16 @@ def test_a_clue_about_some_of_many_failing_tests_is_about_those_alone(history, t
     rules.write_text(f"classify: [{{id: mine, when: {{test: '{pattern}'}}, cause: {cause}, weight: 1000}}]")
     verdicts = [test["verdict"] for test in history.verdicts(run, "--rules", rules)[0]["tests"]]
     assert (verdicts.count(cause), verdicts.count("unknown")) == (count, 40 - count)
+
+
+@pytest.mark.parametrize("weight", [99, 100, 101])
+def test_an_infra_clue_about_the_job_takes_nothing_from_one_about_a_test(history, tmp_path, weight):
+    run = history.calm().pull().job(**results({TESTS[0]: "zork down", TESTS[1]: "expected 3"}), message="zork down")
+    of_test = {"id": "test", "when": {"test_message": "zork"}, "cause": "infra", "weight": weight}
+    of_job = {"id": "job", "when": {"message": "zork"}, "cause": "infra"}
+
+    def own_fault(*rules):
+        (tmp_path / "rules.yaml").write_text(json.dumps({"classify": rules}))
+        return history.verdicts(run, "--rules", tmp_path / "rules.yaml")[0]["p_own_fault"]
+
+    assert own_fault(of_test, of_job) == own_fault(of_job, of_test) < min(own_fault(of_test), own_fault(of_job))

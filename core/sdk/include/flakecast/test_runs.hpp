@@ -3,6 +3,7 @@
 
 #include <flakecast/history.hpp>
 #include <memory>
+#include <span>
 
 namespace flakecast {
 
@@ -58,6 +59,8 @@ class TestRuns {
   const Sites& sites(const TestKey& test) const;
   /// Ascending.
   std::vector<TestId> names(const TestKey& test) const;
+  /// The same without its first name, and without a copy.
+  std::span<const TestId> later_names(const TestKey& test) const;
   /// The repositories and components that list a test under this name.
   std::vector<TestKey> keys_of(TestId test) const;
 

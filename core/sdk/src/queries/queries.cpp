@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <flakecast/queries.hpp>
+
 namespace flakecast {
 namespace {
 

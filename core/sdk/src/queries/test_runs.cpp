@@ -150,9 +150,14 @@ class TestRuns::Index {
     }
   }
 
-  std::vector<TestId> names(const TestKey& test) const {
+  std::span<const TestId> later_names(const TestKey& test) const {
     const auto found = aliases_.find(test);
-    std::vector<TestId> all = found == aliases_.end() ? std::vector<TestId>() : found->second;
+    return found == aliases_.end() ? std::span<const TestId>() : found->second;
+  }
+
+  std::vector<TestId> names(const TestKey& test) const {
+    const std::span<const TestId> later = later_names(test);
+    std::vector<TestId> all(later.begin(), later.end());
     all.insert(std::ranges::lower_bound(all, test.original), test.original);
     return all;
   }
@@ -306,6 +311,7 @@ TestRuns::~TestRuns() = default;
 
 const TestRuns::Sites& TestRuns::sites(const TestKey& test) const { return index_->sites(test); }
 std::vector<TestId> TestRuns::names(const TestKey& test) const { return index_->names(test); }
+std::span<const TestId> TestRuns::later_names(const TestKey& test) const { return index_->later_names(test); }
 std::vector<TestKey> TestRuns::keys_of(TestId test) const { return index_->keys_of(test); }
 
 }  // namespace flakecast

@@ -6,13 +6,12 @@
 #include <flakecast/text.hpp>
 #include <flakecast/timelines.hpp>
 #include <set>
+
 namespace flakecast {
 namespace {
 
 /// More tests than this that recover in one job had one passing fault of their surroundings, not a flake each.
 constexpr size_t kMostRecoveries = 10;
-/// So many are quicker to go through than the names of a test, of which one with a random id has thousands.
-constexpr size_t kFewResults = 50;
 
 /// Of several results in one run, the greatest counts.
 int gravity(const Trial& trial) {
@@ -94,18 +93,17 @@ Trial TestTimelines::trial_of(const TestRuns::Entry& entry, uint32_t job, const 
   const Record& record = history_.record(entry.record);
   if (record.results.count == 0) return gravest;
   const auto take = [&](Array<Result> tries) {
-    if (tries.empty() || tries.back().outcome == outcome::skipped) return;
+    if (tries.empty() || tries.back().outcome == outcome::skipped ||
+        history_.original_of(entry.record, tries.back().test) != test.original)
+      return;
     if (const Trial trial = trial_of_tries(entry.record, tries); gravity(trial) > gravity(gravest)) gravest = trial;
   };
-  const auto take_if_own = [&](Array<Result> tries) {
-    if (!tries.empty() && history_.original_of(entry.record, tries.back().test) == test.original) take(tries);
-  };
-  if (history_.test_aliases().empty()) {
+  // Either list may be long: a test with a random id has a name for each run.
+  if (const std::span<const TestId> later = runs_.later_names(test); later.size() < record.results.count) {
     take(history_.tries(record, test.original));
-  } else if (record.results.count <= kFewResults) {
-    history_.for_each_eventful_test(record, take_if_own);
+    for (const TestId name : later) take(history_.tries(record, name));
   } else {
-    for (const TestId name : runs_.names(test)) take_if_own(history_.tries(record, name));
+    history_.for_each_eventful_test(record, take);
   }
   return gravest;
 }
