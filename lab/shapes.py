@@ -285,7 +285,7 @@ def manybroken(count: int) -> None:
 def allrecover(tests: int) -> None:
     """12 runs of N tests; in every third they all fail, and pass on a retry"""
     for run in range(12):
-        tries = [failing, passing] if run % 3 == 0 else [passing]
+        tries: list[Callable[[str], str]] = [failing, passing] if run % 3 == 0 else [passing]
         write_job(run, 12, [write(test_name(index)) for index in range(tests) for write in tries], fails=False)
 
 
