@@ -30,6 +30,12 @@ foreach(form place IN ZIP_LISTS forms places)
 endforeach()
 add_custom_target(manuals ALL DEPENDS ${manuals})
 
+# The manual links to these folders as they lie in the repository.
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share/doc/flakecast")
+foreach(folder config rules schemas)
+  file(CREATE_LINK ../../flakecast/${folder} "${PROJECT_BINARY_DIR}/share/doc/flakecast/${folder}" SYMBOLIC)
+endforeach()
+
 install(DIRECTORY "${PROJECT_BINARY_DIR}/share/" DESTINATION share)
 install(FILES ../demo/history.jsonl.gz DESTINATION share/flakecast/demo)
 install(FILES ../README.md DESTINATION share/doc/flakecast)

@@ -34,6 +34,10 @@ def check_installation(prefix):
     for file in ("include/flakecast/abi.h", "lib/cmake/flakecast/flakecastConfig.cmake", "share/man/man1/flakecast.1",
                  "share/bash-completion/completions/flakecast", "share/doc/flakecast/docs/tutorial.md"):
         assert (prefix / file).stat().st_size > 0
+    manual = prefix / "share/doc/flakecast/docs"
+    pages = "".join(page.read_text() for page in manual.glob("*.md"))
+    links = re.findall(r"]\((\.\./(?:config|rules|schemas)[^)#]*)", pages)
+    assert links and all((manual / link).resolve(strict=True).is_relative_to(prefix) for link in links)
 
 
 def test_the_deb(packages, tmp_path):
